@@ -1,0 +1,109 @@
+#include "base/context.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 64 << 10 };
+
+struct frit_arena_block {
+    frit_arena_block *next;
+    size_t used, capacity;
+    alignas(max_align_t) char bytes[];
+};
+
+void frit_ctx_release(frit_ctx *ctx)
+{
+    while (ctx->blocks) {
+        frit_arena_block *next = ctx->blocks->next;
+        free(ctx->blocks);
+        ctx->blocks = next;
+    }
+}
+
+bool frit_protect(frit_ctx *ctx, bool (*work)(void *data), void *data)
+{
+    jmp_buf escape;
+    jmp_buf *outer = ctx->escape;
+    volatile bool ok = false;
+
+    ctx->escape = &escape;
+    if (!setjmp(escape))
+        ok = work(data);
+    ctx->escape = outer;
+    return ok;
+}
+
+bool frit_fail(frit_ctx *ctx, frit_error error, const char *format, ...)
+{
+    if (ctx->error)
+        return false;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(ctx->message, sizeof ctx->message, format, args);
+    va_end(args);
+    ctx->error = error;
+    return false;
+}
+
+static _Noreturn void out_of_memory(frit_ctx *ctx)
+{
+    assert(ctx->escape && "allocation outside frit_protect");
+    ctx->error = FRIT_OK;
+    frit_fail(ctx, FRIT_ERR_MEMORY, "out of memory");
+    longjmp(*ctx->escape, 1);
+}
+
+void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / 2 / size)
+        out_of_memory(ctx);
+    size_t bytes = (count * size + alignof(max_align_t) - 1) & -alignof(max_align_t);
+
+    frit_arena_block *block = ctx->blocks;
+    if (!block || block->capacity - block->used < bytes) {
+        size_t capacity = FRIT_MAX(bytes, (size_t)BLOCK_BYTES);
+        block = calloc(1, sizeof *block + capacity);
+        if (!block)
+            out_of_memory(ctx);
+        block->capacity = capacity;
+
+        /* A block that one request fills goes second, so that the open block stays open. */
+        frit_arena_block **link =
+            ctx->blocks && bytes >= BLOCK_BYTES ? &ctx->blocks->next : &ctx->blocks;
+        block->next = *link;
+        *link = block;
+    }
+    block->used += bytes;
+    return block->bytes + block->used - bytes;
+}
+
+void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size)
+{
+    void *copy = frit_allocate(ctx, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *frit_format(frit_ctx *ctx, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+
+    char *text = FRIT_NEW(ctx, char, size);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void *frit_grow(frit_ctx *ctx, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count < *capacity)
+        return items;
+    *capacity = FRIT_MAX(2 * count, 4);
+    void *larger = frit_allocate(ctx, *capacity, size);
+    return count ? memcpy(larger, items, count * size) : larger;
+}

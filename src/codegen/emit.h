@@ -1,0 +1,20 @@
+/* emit.h: from a captured graph to the C text of its super kernel. */
+#ifndef FRIT_CODEGEN_EMIT_H
+#define FRIT_CODEGEN_EMIT_H
+
+#include "ir/graph.h"
+
+/* A sub-kernel: an outermost `each` that runs as a function of its own. */
+typedef struct {
+    const frit_origin *origin; /* Its members are reached through FRIT_STEP_FUSE. */
+} frit_kernel_info;
+
+typedef struct {
+    const char *text; /* Includes "kernel.h" from runtime/, and nothing else. */
+    FRIT_VECTOR(frit_kernel_info) kernels;
+} frit_source;
+
+/* `g` has been through `frit_optimise`. */
+frit_source frit_emit(frit_graph *g);
+
+#endif

@@ -1,0 +1,121 @@
+/* launch.h: the contract between a super kernel and whoever runs it.
+ *
+ * A compiled library links against nothing of frit's: it reaches the runtime through
+ * `frit_services`, so cached code stays valid in any process.
+ */
+#ifndef FRIT_RUNTIME_LAUNCH_H
+#define FRIT_RUNTIME_LAUNCH_H
+
+#include "types.h"
+
+typedef struct frit_buffer frit_buffer;
+typedef struct frit_launch frit_launch;
+
+/* A position in a buffer. For a list, only `buffer` matters. */
+typedef struct {
+    frit_buffer *buffer;
+    void *data;
+} frit_ref;
+
+typedef union {
+    frit_bool boolean;
+    frit_i8 i8;
+    frit_i16 i16;
+    frit_i32 i32;
+    frit_i64 i64;
+    frit_u8 u8;
+    frit_u16 u16;
+    frit_u32 u32;
+    frit_u64 u64;
+    frit_f32 f32;
+    frit_f64 f64;
+    frit_c64 c64;
+    frit_c128 c128;
+    frit_ref ref;
+} frit_slot;
+
+/* Counted memory, touched by the launching thread alone. The caller wraps each array argument in
+ * one that it keeps a count on; the rest belong to the launch and end with it. */
+struct frit_buffer {
+    int64_t count;
+    void *data;
+    size_t capacity; /* In bytes. */
+    void *owner;     /* The caller's own use; null in a new buffer. */
+
+    /* A list holds `length` records of `width` slots. It keeps a count on the buffer in each
+     * field whose bit is set in `counted_fields`. */
+    int64_t length;
+    int width;
+    uint64_t counted_fields;
+
+    frit_buffer *next_owned, *next_idle;
+};
+
+/* A kernel's status: zero or more is the number of the `return` that it reached. */
+enum {
+    FRIT_STATUS_CHECK = -1, /* See `failure`, `details` and `wrote`. */
+    FRIT_STATUS_MEMORY = -2,
+    FRIT_STATUS_HOST = -3, /* The host's `call` or `interrupted` asked to stop. */
+};
+
+enum { FRIT_MAX_DETAILS = 4 };
+
+/* Runs iterations [begin, end) of a sub-kernel. `thread` is below `launch->threads`. */
+typedef void frit_chunk(const void *environment, int64_t begin, int64_t end, int thread);
+
+typedef struct {
+    frit_chunk *run;
+    const void *environment;
+    int64_t begin, end;
+    int64_t grain; /* Chunks are cut at multiples of this, counted from `begin`. */
+    double cycles; /* An estimate for the whole range on one thread. */
+    int kernel;    /* The sub-kernel's number, for profiles. */
+} frit_task;
+
+/* The functions that return int give zero, or a negative status for the kernel to return. */
+typedef struct {
+    /* Uninitialised, with a count of one. Null if memory ran out. */
+    frit_buffer *(*acquire)(frit_launch *launch, size_t bytes);
+    /* Takes back a buffer whose count has reached zero, for `acquire` to hand out again. */
+    void (*recycle)(frit_launch *launch, frit_buffer *buffer);
+    /* Makes room in a list for at least one more record. */
+    int (*grow)(frit_launch *launch, frit_buffer *list);
+    /* Runs the task to its end, on as many threads as pay. */
+    int (*parallel)(frit_launch *launch, const frit_task *task);
+    /* Called every million cycles or so; asks the host at a much lower rate. */
+    int (*poll)(frit_launch *launch);
+} frit_services;
+
+/* An array is passed as its ref, its dimensions and its strides in elements, a slot each. */
+typedef struct {
+    /* Runs the graph's callee number `callee`. Nonzero stops the kernel. */
+    int (*call)(frit_launch *launch, int callee, const frit_slot *operands);
+    /* out = a @ b for arrays of one `frit_dtype` and equal rank, two or more; `operands` is out,
+     * a, b. Nonzero stops the kernel. */
+    int (*matmul)(frit_launch *launch, int dtype, int rank, const frit_slot *operands);
+    /* Nonzero stops the kernel. May be null. */
+    int (*interrupted)(frit_launch *launch);
+} frit_host;
+
+struct frit_launch {
+    const frit_services *services;
+    const frit_host *host;
+    const frit_slot *params;
+    frit_slot *outputs; /* Zeroed by the caller. One that holds a ref keeps a count on it. */
+    int threads;
+
+    int failure; /* The graph's failure number, and the values for its message. */
+    int64_t details[FRIT_MAX_DETAILS];
+    frit_bool wrote; /* Whether the caller can tell that the kernel ran. Set for bails only. */
+
+    /* The runtime's own. */
+    frit_buffer *owned, *idle;
+    int64_t last_poll_ns;
+};
+
+/* What a compiled library exports, as `frit_unmet` and `frit_main`. The first gives the number of
+ * the first precondition that `params` do not meet, or -1; only then may the second run. */
+typedef int frit_unmet_function(const frit_slot *params);
+typedef int frit_main_function(frit_launch *launch);
+
+#endif
