@@ -1,0 +1,1 @@
+"""NumPy, `math` and the numeric builtins, written over the primitives."""
