@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.20)
+project(frit VERSION 0.1.0 LANGUAGES C)
+
+option(FRIT_PYTHON "Build the CPython extension" ON)
+option(FRIT_IN_PLACE "Put the extension into python/frit of the source tree" OFF)
+option(FRIT_TESTS "Build the C tests" OFF)
+option(FRIT_WERROR "Treat warnings as errors" OFF)
+set(FRIT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The folder must round as kernels do, so nothing here may contract a*b + c either.
+add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_compile_definitions(_GNU_SOURCE FRIT_VERSION="${PROJECT_VERSION}")
+add_link_options($<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
+if(FRIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(FRIT_SANITIZE)
+  add_compile_options(-fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FRIT_SANITIZE})
+endif()
+
+# libfrit
+
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS src/runtime/*.h src/runtime/*.c)
+add_custom_command(
+  OUTPUT runtime_files.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/src/runtime -DOUTPUT=runtime_files.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${runtime_files} cmake/embed.cmake
+  VERBATIM)
+
+find_package(Threads REQUIRED)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+add_library(frit STATIC ${library_sources} runtime_files.c)
+target_include_directories(frit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(frit PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# frit._core
+
+if(FRIT_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+  file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ext/*.c)
+  Python_add_library(_core MODULE WITH_SOABI ${extension_sources})
+  target_include_directories(_core PRIVATE ext)
+  target_link_libraries(_core PRIVATE frit Python::NumPy)
+  if(FRIT_IN_PLACE)
+    set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                           ${PROJECT_SOURCE_DIR}/python/frit)
+  endif()
+  install(TARGETS _core DESTINATION frit COMPONENT python EXCLUDE_FROM_ALL)
+endif()
+
+# C tests: each file is a program, run in its own source folder.
+
+if(FRIT_TESTS)
+  enable_testing()
+  add_custom_target(c_tests)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/c/*.c)
+  foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE frit)
+    add_dependencies(c_tests ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/c)
+  endforeach()
+endif()
