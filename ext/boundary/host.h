@@ -1,0 +1,27 @@
+/* host.h: what a kernel has NumPy or Python do for it, through the IR's `call`. */
+#ifndef FRIT_BOUNDARY_HOST_H
+#define FRIT_BOUNDARY_HOST_H
+
+#include "boundary/result.h"
+
+/* Runs the inner loop of a ufunc or gufunc over whole arrays, without the GIL.
+ *
+ * There is a view for each of its inputs and outputs. Each has the same leading dimensions, then
+ * its own core dimensions, all of them and already checked; no output overlaps an input. If the
+ * loop signals an invalid operation and `linalg_error` is not null, that is the message of a
+ * `LinAlgError`. False, with nothing emitted, if no loop takes exactly these dtypes. */
+bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
+                    const frit_view *const inputs[], const frit_view *const outputs[],
+                    const char *linalg_error);
+
+/* Starts a call back into Python, whose value will be copied into `outputs`: the value itself for
+ * one, its items for several. A number goes into an array of rank 0. Describe the call with
+ * templates, passing nodes through the exporter. It sees arrays that it must not write. */
+frit_exporter frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
+                                  const frit_view *const outputs[]);
+
+/* Emits it. `call` comes from `frit_result_call`; `visible` is as in `frit_callee`. An exception
+ * that it raises stops the launch and reaches the caller. */
+void frit_end_callback(const frit_exporter *e, const char *name, frit_result *call, bool visible);
+
+#endif
