@@ -1,0 +1,117 @@
+/* value.h: what the evaluator knows of a Python object.
+ *
+ * Values are immutable and live in the arena. Whatever a program can change is a `frit_object`,
+ * whose fields are in the heap (capture/heap.h). One array object is one value, so an operation
+ * that returns its operand returns that pointer.
+ */
+#ifndef FRIT_CAPTURE_VALUE_H
+#define FRIT_CAPTURE_VALUE_H
+
+#include "python.h"
+
+#include "boundary/route.h"
+#include "ir/view.h"
+
+typedef struct frit_eval frit_eval;
+typedef struct frit_object frit_object;
+typedef struct frit_value frit_value;
+typedef FRIT_VECTOR(const frit_value *) frit_values;
+
+typedef enum {
+    /* `constant`. Never a tuple, slice, range or NumPy number, and an array only as an ARRAY. */
+    FRIT_VALUE_CONSTANT,
+    /* `node`, `python`. A Python bool, int, float or complex that is known is a CONSTANT. */
+    FRIT_VALUE_SCALAR,
+    FRIT_VALUE_ARRAY,    /* `view`, `flags` */
+    FRIT_VALUE_TUPLE,    /* `items`; `constant` is the class of a named tuple, else null */
+    FRIT_VALUE_SLICE,    /* `items`: start, stop, step */
+    FRIT_VALUE_RANGE,    /* `items`: start, stop, step, all Python ints; the step is not zero */
+    FRIT_VALUE_OBJECT,   /* `object`: a list, dict, cell or instance */
+    FRIT_VALUE_METHOD,   /* `items`: what to call, and its first argument */
+    FRIT_VALUE_FUNCTION, /* One that the program made: see capture/call.h */
+    FRIT_VALUE_ITERATOR, /* See capture/iterator.h */
+    FRIT_VALUE_DEFERRED, /* `items`: a callable and its arguments, for after the launch */
+    FRIT_VALUE_SUPER,    /* `items`: the class and the instance */
+
+    /* `frit_force` gives none of these. */
+    FRIT_VALUE_OUTSIDE, /* `route`: the caller's, not yet looked at */
+    FRIT_VALUE_UNION,   /* `items`, of which the i64 `node` numbers the one that it is */
+    FRIT_VALUE_UNBOUND, /* What a variable or field holds when it has no value */
+    FRIT_VALUE_RECORDS, /* A run-time list's contents: see capture/records.h */
+    FRIT_VALUE_LOST,    /* `why`: paths met with values that nothing describes */
+} frit_value_kind;
+
+typedef enum {
+    FRIT_IS_READ_ONLY = 1,
+    FRIT_IS_VIEW = 2,   /* A new object over another's memory. */
+    FRIT_IS_MERGED = 4, /* Which object it is depends on the path taken. */
+} frit_array_flags;
+
+struct frit_value {
+    frit_value_kind kind;
+    bool python; /* A Python number, and so weak, rather than a NumPy scalar. */
+    int flags;
+    PyObject *constant;
+    frit_node *node;
+    const frit_view *view;
+    frit_object *object;
+    const char *why;
+    const frit_route *route; /* How the call reaches it, if it came from outside. */
+    int count;
+    const frit_value *const *items; /* Force each before use. */
+};
+
+/* A call's arguments. The last ones are named by the tuple `keywords`, unless that is null. */
+typedef struct {
+    int count;
+    const frit_value *const *values;
+    PyObject *keywords;
+} frit_args;
+
+static inline int frit_positional(const frit_args *args)
+{
+    return args->count - (args->keywords ? (int)PyTuple_GET_SIZE(args->keywords) : 0);
+}
+
+/* Any object that cannot change, or that outlives the graph unguarded, in the kind that suits it.
+ * It must be alive until capture ends: see `frit_keep`. Null if `object` is. */
+const frit_value *frit_constant_value(frit_eval *ev, PyObject *object);
+const frit_value *frit_int_value(frit_eval *ev, int64_t number);
+const frit_value *frit_bool_value(frit_eval *ev, bool truth);
+const frit_value *frit_none_value(frit_eval *ev);
+
+/* A Python number's node is a bool, i64, f64 or c128. */
+const frit_value *frit_scalar_value(frit_eval *ev, frit_node *node, bool python);
+const frit_value *frit_array_value(frit_eval *ev, const frit_view *view, int flags);
+
+/* These copy `items`. */
+const frit_value *frit_tuple_value(frit_eval *ev, int count, const frit_value *const items[]);
+const frit_value *frit_list_value(frit_eval *ev, int count, const frit_value *const items[]);
+const frit_value *frit_method_value(frit_eval *ev, const frit_value *function,
+                                    const frit_value *self);
+
+/* The rest take forced values. */
+
+/* The node of a scalar, or of a constant Python number that a bool, i64, f64 or c128 holds; else
+ * null. `frit_is_python_number` tells the two flavours apart. */
+frit_node *frit_node_of(frit_eval *ev, const frit_value *value);
+bool frit_is_python_number(const frit_value *value);
+
+/* What `type` gives. */
+PyTypeObject *frit_type_of(const frit_value *value);
+
+bool frit_is_list(const frit_value *value);
+bool frit_is_dict(const frit_value *value);
+
+static inline bool frit_is_constant(const frit_value *value, const PyObject *object)
+{
+    return value->kind == FRIT_VALUE_CONSTANT && value->constant == object;
+}
+
+static inline frit_dtype frit_dtype_of(const frit_value *number_or_array)
+{
+    const frit_view *view = number_or_array->view;
+    return (view ? view->array : number_or_array->node)->type.dtype;
+}
+
+#endif
