@@ -74,8 +74,8 @@ void *frit_grow(frit_ctx *ctx, void *items, size_t count, size_t *capacity, size
      (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
 /* `item` points at each element in turn. The body must not push to the vector. */
-#define FRIT_FOR_EACH(item, vector)                        \
-    for (__typeof__((vector).items) item = (vector).items; \
+#define FRIT_FOR_EACH(item, vector)                          \
+    for (__typeof__(*(vector).items) *item = (vector).items; \
          item && item != (vector).items + (vector).count; item++)
 
 #endif
