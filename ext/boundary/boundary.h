@@ -10,7 +10,7 @@
 #ifndef FRIT_BOUNDARY_BOUNDARY_H
 #define FRIT_BOUNDARY_BOUNDARY_H
 
-#include <Python.h>
+#include "python.h"
 
 #include "ir/view.h"
 

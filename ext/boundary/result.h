@@ -18,17 +18,17 @@ typedef struct {
     } kind;
     int index;
     frit_slot constant;
-} frit_field;
+} frit_datum;
 
-#define FRIT_INT_FIELD(value) ((frit_field){FRIT_FIELD_CONSTANT, 0, {.i64 = (value)}})
-#define FRIT_OUTPUT_FIELD(slot) ((frit_field){FRIT_FIELD_OUTPUT, (slot), {0}})
-#define FRIT_LOCAL_FIELD(position) ((frit_field){FRIT_FIELD_LOCAL, (position), {0}})
+#define FRIT_INT_FIELD(value) ((frit_datum){FRIT_FIELD_CONSTANT, 0, {.i64 = (value)}})
+#define FRIT_OUTPUT_FIELD(slot) ((frit_datum){FRIT_FIELD_OUTPUT, (slot), {0}})
+#define FRIT_LOCAL_FIELD(position) ((frit_datum){FRIT_FIELD_LOCAL, (position), {0}})
 
 /* Dimensions and strides are i64, and strides count elements. */
 typedef struct {
     frit_dtype dtype;
     int rank;
-    frit_field ref, dims[FRIT_MAX_RANK], strides[FRIT_MAX_RANK];
+    frit_datum ref, dims[FRIT_MAX_RANK], strides[FRIT_MAX_RANK];
 } frit_array_fields;
 
 /* Hands nodes over at the builder's cursor: through new outputs or, in one that comes from
@@ -39,7 +39,7 @@ typedef struct {
     frit_nodes *operands;
 } frit_exporter;
 
-frit_field frit_export_node(const frit_exporter *e, frit_node *value);
+frit_datum frit_export_node(const frit_exporter *e, frit_node *value);
 frit_array_fields frit_export_view(const frit_exporter *e, const frit_view *view);
 
 typedef struct frit_result frit_result;
@@ -49,7 +49,7 @@ frit_result *frit_result_constant(frit_boundary *bd, PyObject *object);
 frit_result *frit_result_route(frit_boundary *bd, const frit_route *route);
 
 /* A NumPy scalar, or with `python` a bool, int, float or complex. */
-frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_field field);
+frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum field);
 
 enum {
     /* Certainly a view, and so a new object. Otherwise an array that is all of an argument is that
@@ -76,10 +76,10 @@ void frit_result_add(frit_boundary *bd, frit_result *container, frit_result *ite
 
 /* A Python list with one `item` for each record of a run-time list. A template that holds a local
  * field, at any depth, is built anew for each record. */
-frit_result *frit_result_records(frit_boundary *bd, frit_field list, frit_result *item);
+frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item);
 
 /* The option that the i64 in `tag` numbers. Options that are never chosen may be null. */
-frit_result *frit_result_choice(frit_boundary *bd, frit_field tag, int count,
+frit_result *frit_result_choice(frit_boundary *bd, frit_datum tag, int count,
                                 frit_result *const options[]);
 
 /* `function(*arguments)`, of which the last are named by the tuple `keywords` unless it is null. */
@@ -101,7 +101,7 @@ typedef enum {
 /* A store into one of the caller's objects, made after the launch, however that ends, if the i64
  * in `reached` is not zero. Stores are made in the order of these calls, and not at all before a
  * rerun in Python. A null `value` deletes. */
-void frit_replay(frit_boundary *bd, frit_field reached, frit_replay_kind kind, frit_result *target,
+void frit_replay(frit_boundary *bd, frit_datum reached, frit_replay_kind kind, frit_result *target,
                  frit_result *key, frit_result *value);
 
 #endif

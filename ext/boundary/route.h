@@ -51,4 +51,7 @@ PyObject *frit_route_value(frit_boundary *bd, const frit_route *route);
 Py_ssize_t frit_positional_count(const frit_boundary *bd);
 PyObject *frit_keyword_names(const frit_boundary *bd); /* A tuple, perhaps empty. */
 
+/* What a jitted callable wraps, which FRIT_ROUTE_MEMBER "_function" reaches. Null for others. */
+PyObject *frit_jitted_function(PyObject *object);
+
 #endif
