@@ -6,7 +6,7 @@
 #ifndef FRIT_CAPTURE_INSTRUCTIONS_H
 #define FRIT_CAPTURE_INSTRUCTIONS_H
 
-#include <Python.h>
+#include "python.h"
 
 #include "base/context.h"
 
