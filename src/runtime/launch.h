@@ -48,8 +48,18 @@ struct frit_buffer {
     int width;
     uint64_t counted_fields;
 
+    frit_bool detached; /* Whether `data` has passed to the caller. */
     frit_buffer *next_owned, *next_idle;
 };
+
+/* The buffers of one launch. See pool.c. */
+typedef struct {
+    frit_buffer *owned; /* All of them. */
+    frit_buffer *empty; /* Those that have no memory. */
+    size_t live_bytes, idle_bytes, peak_live_bytes;
+    uint64_t filled_bins;  /* The other bins are uninitialised. */
+    frit_buffer *bins[64]; /* Idle buffers, by the highest set bit of their capacity. */
+} frit_pool;
 
 /* A kernel's status: zero or more is the number of the `return` that it reached. */
 enum {
@@ -103,14 +113,15 @@ struct frit_launch {
     const frit_slot *params;
     frit_slot *outputs; /* Zeroed by the caller. One that holds a ref keeps a count on it. */
     int threads;
+    int chunks_per_thread; /* The fewest that a shared task is cut into, grain allowing. */
 
     int failure; /* The graph's failure number, and the values for its message. */
     int64_t details[FRIT_MAX_DETAILS];
     frit_bool wrote; /* Whether the caller can tell that the kernel ran. Set for bails only. */
 
     /* The runtime's own. */
-    frit_buffer *owned, *idle;
     int64_t last_poll_ns;
+    frit_pool pool;
 };
 
 /* What a compiled library exports, as `frit_unmet` and `frit_main`. The first gives the number of

@@ -1,0 +1,46 @@
+/* services.h: what the runtime's source files share. See `frit_services` for the contracts. */
+#ifndef FRIT_RUNTIME_SERVICES_H
+#define FRIT_RUNTIME_SERVICES_H
+
+#include "runtime.h"
+
+/* pool.c */
+void frit_open_pool(frit_pool *pool);
+void frit_close_pool(frit_pool *pool);
+frit_buffer *frit_acquire(frit_launch *launch, size_t bytes);
+void frit_recycle(frit_launch *launch, frit_buffer *buffer);
+int frit_grow(frit_launch *launch, frit_buffer *list);
+
+/* pages.c: memory that free() accepts. */
+typedef struct {
+    void *data; /* Null if memory ran out. */
+    size_t capacity;
+} frit_block;
+
+frit_block frit_allocate_block(size_t bytes);
+void frit_free_block(frit_block block);
+
+/* Whether to reuse `capacity` bytes for a request of `bytes`, rather than keep them for another. */
+static inline frit_bool frit_is_good_fit(size_t capacity, size_t bytes)
+{
+    const size_t most_waste = 1 << 20;
+    return capacity >= bytes && capacity - bytes <= (bytes < most_waste ? bytes : most_waste);
+}
+
+/* team.c */
+int frit_parallel(frit_launch *launch, const frit_task *task);
+
+/* cpus.c */
+/* How many CPUs' worth of time the process may use, or zero if it has no quota. The arguments
+ * stand for /proc/self/cgroup and /sys/fs/cgroup. */
+int frit_cgroup_cpus(const char *membership_file, const char *hierarchy);
+/* -1 if the system does not say. */
+int frit_current_cpu(void);
+/* Moves the calling thread to another of the CPUs that it may use. Its affinity is unchanged. */
+void frit_leave_cpu(int cpu);
+
+/* runtime.c */
+int64_t frit_monotonic_ns(void);
+int frit_poll(frit_launch *launch);
+
+#endif
