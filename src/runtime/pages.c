@@ -1,7 +1,8 @@
 /* pages.c: get memory from the system, and keep a little of it from one launch to the next.
  *
  * malloc hands large blocks back to the system when they are freed, and touching their pages again
- * can cost more than the kernel that fills them.
+ * can cost ten times as much as the kernel that fills them. Blocks are aligned by hand because
+ * glibc's posix_memalign often cannot reuse the last block of the same size, so the heap grows.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -11,24 +12,32 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
     CACHE_LINE = 64,
     PAGE = 4096,
-    SMALLEST_ALIGNED = 2048, /* posix_memalign is several times slower than malloc. */
-    SMALLEST_HUGE = 4 << 20,
+    HUGE_PAGE = 2 << 20,
+    MOST_HUGE_PAGE_WASTE = HUGE_PAGE / 4,
+    OFFSETS = 16,
+
+    SMALLEST_KEPT = 64 << 10, /* malloc keeps smaller blocks itself. */
     MOST_KEPT_BYTES = 8 << 20,
     MOST_KEPT_BLOCKS = 32,
 };
+
+/* Lies just before a block's data. */
+typedef struct {
+    void *allocation;
+    size_t capacity;
+} header;
 
 /* Nobody waits for `busy`, so a fork while it is set only costs the child this cache. */
 static struct {
     atomic_flag busy;
     int count;
     size_t bytes;
-    frit_block blocks[MOST_KEPT_BLOCKS]; /* Oldest first. */
+    header *blocks[MOST_KEPT_BLOCKS]; /* Oldest first. */
 } kept = {.busy = ATOMIC_FLAG_INIT};
 
 static frit_bool lock_kept(void)
@@ -41,69 +50,108 @@ static void unlock_kept(void)
     atomic_flag_clear_explicit(&kept.busy, memory_order_release);
 }
 
-static frit_block remove_kept(int position)
+static header *remove_kept(int position)
 {
-    frit_block block = kept.blocks[position];
+    header *block = kept.blocks[position];
     kept.count--;
-    kept.bytes -= block.capacity;
-    memmove(&kept.blocks[position], &kept.blocks[position + 1],
-            (size_t)(kept.count - position) * sizeof block);
+    kept.bytes -= block->capacity;
+    for (int i = position; i < kept.count; i++)
+        kept.blocks[i] = kept.blocks[i + 1];
     return block;
 }
 
-static frit_block reuse_kept(size_t bytes)
+static header *reuse_kept(size_t bytes)
 {
-    frit_block block = {0};
-    if (!lock_kept())
-        return block;
+    if (bytes < SMALLEST_KEPT || !lock_kept())
+        return NULL;
 
     int best = -1;
     for (int i = kept.count - 1; i >= 0; i--)
-        if (frit_is_good_fit(kept.blocks[i].capacity, bytes) &&
-            (best < 0 || kept.blocks[i].capacity < kept.blocks[best].capacity))
+        if (frit_is_good_fit(kept.blocks[i]->capacity, bytes) &&
+            (best < 0 || kept.blocks[i]->capacity < kept.blocks[best]->capacity))
             best = i;
-    if (best >= 0)
-        block = remove_kept(best);
+    header *block = best < 0 ? NULL : remove_kept(best);
     unlock_kept();
     return block;
 }
 
-static void ask_for_huge_pages(frit_block block)
+static frit_bool keep(header *block)
 {
-#ifdef MADV_HUGEPAGE
-    size_t skipped = -(uintptr_t)block.data % PAGE;
-    madvise((char *)block.data + skipped, block.capacity - skipped, MADV_HUGEPAGE);
-#else
-    (void)block;
-#endif
-}
+    if (block->capacity < SMALLEST_KEPT || block->capacity > MOST_KEPT_BYTES || !lock_kept())
+        return 0;
 
-frit_block frit_allocate_block(size_t bytes)
-{
-    if (bytes < SMALLEST_ALIGNED)
-        return (frit_block){malloc(bytes), bytes};
-
-    frit_block block = reuse_kept(bytes);
-    if (block.data)
-        return block;
-
-    block.capacity = bytes;
-    if (posix_memalign(&block.data, CACHE_LINE, bytes))
-        return (frit_block){0};
-    if (bytes >= SMALLEST_HUGE)
-        ask_for_huge_pages(block);
-    return block;
-}
-
-void frit_free_block(frit_block block)
-{
-    if (block.capacity < SMALLEST_ALIGNED || block.capacity > MOST_KEPT_BYTES || !lock_kept()) {
-        free(block.data);
-        return;
-    }
-    while (kept.count == MOST_KEPT_BLOCKS || kept.bytes + block.capacity > MOST_KEPT_BYTES)
-        free(remove_kept(0).data);
+    while (kept.count == MOST_KEPT_BLOCKS || kept.bytes + block->capacity > MOST_KEPT_BYTES)
+        free(remove_kept(0)->allocation);
     kept.blocks[kept.count++] = block;
-    kept.bytes += block.capacity;
+    kept.bytes += block->capacity;
     unlock_kept();
+    return 1;
+}
+
+static char *align_up(char *address, size_t alignment)
+{
+    return address + -(uintptr_t)address % alignment;
+}
+
+static header *mark(char *data, void *allocation, size_t capacity)
+{
+    header *block = (header *)data - 1;
+    *block = (header){allocation, capacity};
+    return block;
+}
+
+static header *allocate_small(size_t bytes)
+{
+    char *allocation = malloc(sizeof(header) + CACHE_LINE + bytes);
+    if (!allocation)
+        return NULL;
+    return mark(align_up(allocation + sizeof(header), CACHE_LINE), allocation, bytes);
+}
+
+/* Arrays that began at one offset in their huge pages would compete for the same cache sets. */
+static size_t next_offset(void)
+{
+    static atomic_uint blocks;
+    return CACHE_LINE + (size_t)(blocks++ % OFFSETS) * PAGE;
+}
+
+/* Starts on a huge page, since each small one before the first would cost a fault of its own. */
+static header *allocate_large(size_t bytes)
+{
+    size_t span = (size_t)OFFSETS * PAGE + bytes + MOST_HUGE_PAGE_WASTE;
+    char *allocation = malloc(HUGE_PAGE + span);
+    if (!allocation)
+        return NULL;
+
+    char *start = align_up(allocation, HUGE_PAGE);
+#ifdef MADV_HUGEPAGE
+    madvise(start, span - span % HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return mark(start + next_offset(), allocation, bytes);
+}
+
+void *frit_allocate_memory(size_t bytes)
+{
+    if (bytes > FRIT_MOST_BYTES)
+        return NULL;
+    header *block = reuse_kept(bytes);
+    if (!block && bytes < HUGE_PAGE - MOST_HUGE_PAGE_WASTE)
+        block = allocate_small(bytes);
+    else if (!block)
+        block = allocate_large(bytes);
+    return block ? block + 1 : NULL;
+}
+
+size_t frit_memory_capacity(const void *data)
+{
+    return ((const header *)data - 1)->capacity;
+}
+
+void frit_free_memory(void *data)
+{
+    if (!data)
+        return;
+    header *block = (header *)data - 1;
+    if (!keep(block))
+        free(block->allocation);
 }

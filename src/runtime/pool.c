@@ -12,7 +12,7 @@
 enum {
     SMALLEST_CAPACITY = 64,
     LARGEST_ROUNDING = 256 << 10,
-    IDLE_ALLOWANCE = 4 << 20,
+    IDLE_ALLOWANCE = 1 << 20,
     LONGEST_SEARCH = 16,
 };
 
@@ -95,7 +95,7 @@ static void make_room(frit_pool *pool, size_t bytes)
     size_t below_peak = live < pool->peak_live_bytes ? pool->peak_live_bytes - live : 0;
     while (pool->idle_bytes > below_peak + IDLE_ALLOWANCE) {
         frit_buffer *buffer = remove_idle(pool, &pool->bins[bin_of(pool->filled_bins)]);
-        free(buffer->data);
+        frit_free_memory(buffer->data);
         add_empty(pool, buffer);
     }
 }
@@ -107,19 +107,18 @@ static frit_buffer *new_buffer(frit_pool *pool, size_t capacity)
     if (!buffer)
         return NULL;
 
-    frit_block block = frit_allocate_block(capacity);
-    if (!block.data) {
+    buffer->data = frit_allocate_memory(capacity);
+    if (!buffer->data) {
         add_empty(pool, buffer);
         return NULL;
     }
-    buffer->data = block.data;
-    buffer->capacity = block.capacity;
+    buffer->capacity = frit_memory_capacity(buffer->data);
     return buffer;
 }
 
 frit_buffer *frit_acquire(frit_launch *launch, size_t bytes)
 {
-    if (bytes > PTRDIFF_MAX / 2)
+    if (bytes > FRIT_MOST_BYTES)
         return NULL;
 
     frit_pool *pool = &launch->pool;
@@ -185,7 +184,7 @@ int frit_grow(frit_launch *launch, frit_buffer *list)
     if (!other)
         return FRIT_STATUS_MEMORY;
 
-    frit_block outgrown = {list->data, list->capacity};
+    const frit_buffer outgrown = *list;
     list->data = memcpy(other->data, outgrown.data, used);
     list->capacity = other->capacity;
     other->data = outgrown.data;
@@ -207,7 +206,7 @@ void frit_close_pool(frit_pool *pool)
         frit_buffer *buffer = pool->owned;
         pool->owned = buffer->next_owned;
         if (buffer->data && !buffer->detached)
-            frit_free_block((frit_block){buffer->data, buffer->capacity});
+            frit_free_memory(buffer->data);
         free(buffer);
     }
 }

@@ -23,8 +23,13 @@ void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_sl
 /* Frees every buffer that the launch acquired, whatever its count. */
 void frit_end_launch(frit_launch *launch);
 
-/* Passes the memory of a buffer that the launch acquired to the caller, who must free() it. The
- * buffer still describes that memory until the launch ends. */
+/* Memory for arrays, aligned to 64 bytes. Null if it ran out. Any thread may call these. */
+void *frit_allocate_memory(size_t bytes);
+size_t frit_memory_capacity(const void *data);
+void frit_free_memory(void *data); /* Accepts null. */
+
+/* Passes the memory of a buffer that the launch acquired to the caller, who must give it to
+ * `frit_free_memory`. The buffer still describes that memory until the launch ends. */
 static inline void *frit_detach(frit_buffer *buffer)
 {
     buffer->detached = 1;

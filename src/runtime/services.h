@@ -11,14 +11,8 @@ frit_buffer *frit_acquire(frit_launch *launch, size_t bytes);
 void frit_recycle(frit_launch *launch, frit_buffer *buffer);
 int frit_grow(frit_launch *launch, frit_buffer *list);
 
-/* pages.c: memory that free() accepts. */
-typedef struct {
-    void *data; /* Null if memory ran out. */
-    size_t capacity;
-} frit_block;
-
-frit_block frit_allocate_block(size_t bytes);
-void frit_free_block(frit_block block);
+/* pages.c */
+#define FRIT_MOST_BYTES (SIZE_MAX / 4)
 
 /* Whether to reuse `capacity` bytes for a request of `bytes`, rather than keep them for another. */
 static inline frit_bool frit_is_good_fit(size_t capacity, size_t bytes)

@@ -58,7 +58,7 @@ typedef struct {
     alignas(APART) _Atomic uint64_t lane;
     alignas(APART) atomic_bool asleep; /* Whoever else clears it must post `alarm`. */
     sem_t alarm;
-} member;
+} team_member;
 
 /* A task and how it is cut: the first `longer` chunks have one grain more than the rest. */
 typedef struct {
@@ -67,10 +67,10 @@ typedef struct {
     int64_t begin, end, grain;
     int64_t grains_per_chunk;
     int longer, chunks, threads;
-} job;
+} cut_task;
 
 static struct {
-    alignas(APART) job job;
+    alignas(APART) cut_task job;
     alignas(APART) atomic_int unreported; /* Chunks. */
     alignas(APART) atomic_int launcher_cpu;
 
@@ -81,7 +81,7 @@ static struct {
     double cycles_while_asleep;
     int64_t stall_ns, wary_until_ns;
 
-    member members[FRIT_MAX_THREADS]; /* The first is the launching thread. */
+    team_member members[FRIT_MAX_THREADS]; /* The first is the launching thread. */
 } team;
 
 /* Chunks */
@@ -96,7 +96,7 @@ static int64_t count_grains(const frit_task *task)
     return (task->end - task->begin - 1) / task->grain + 1;
 }
 
-static job cut(const frit_task *task, int threads, int chunks_per_thread)
+static cut_task cut(const frit_task *task, int threads, int chunks_per_thread)
 {
     double for_polling = task->cycles / CHUNK_CYCLES / threads + 1;
     int64_t each = for_polling < MOST_CHUNKS ? (int64_t)for_polling : MOST_CHUNKS;
@@ -105,7 +105,7 @@ static job cut(const frit_task *task, int threads, int chunks_per_thread)
 
     int64_t grains = count_grains(task);
     int64_t chunks = least(least(each * threads, grains), MOST_CHUNKS);
-    return (job){
+    return (cut_task){
         .run = task->run,
         .environment = task->environment,
         .begin = task->begin,
@@ -118,19 +118,19 @@ static job cut(const frit_task *task, int threads, int chunks_per_thread)
     };
 }
 
-static int64_t chunk_begin(const job *job, int chunk)
+static int64_t chunk_begin(const cut_task *job, int chunk)
 {
     if (chunk == job->chunks)
         return job->end;
     return job->begin + (chunk * job->grains_per_chunk + least(chunk, job->longer)) * job->grain;
 }
 
-static void run_chunk(const job *job, int chunk, int thread)
+static void run_chunk(const cut_task *job, int chunk, int thread)
 {
     job->run(job->environment, chunk_begin(job, chunk), chunk_begin(job, chunk + 1), thread);
 }
 
-static bool has_chunks(const member *member)
+static bool has_chunks(const team_member *member)
 {
     lane_state state = {.word = atomic_load(&member->lane)};
     return state.front < state.back;
@@ -154,10 +154,10 @@ static int claim(int lane, int thread)
 typedef struct {
     int spins;
     int64_t start_ns, yielded_ns, waited_ns;
-} waiter;
+} spin_clock;
 
 /* One turn of a spin loop. True if it yielded, so that the thread may have been moved. */
-static bool spin(waiter *waiter)
+static bool spin(spin_clock *waiter)
 {
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
@@ -190,7 +190,7 @@ static void avoid_launcher(void)
         frit_leave_cpu(cpu);
 }
 
-static void sleep_until_woken(member *self)
+static void sleep_until_woken(team_member *self)
 {
     atomic_store(&self->asleep, true);
     if (has_chunks(self) && atomic_exchange(&self->asleep, false))
@@ -199,9 +199,9 @@ static void sleep_until_woken(member *self)
         continue;
 }
 
-static void await_chunks(member *self)
+static void await_chunks(team_member *self)
 {
-    waiter waiter = {0};
+    spin_clock waiter = {0};
     while (!has_chunks(self)) {
         if (!spin(&waiter))
             continue;
@@ -229,7 +229,7 @@ static int empty_lane(int lane, int thread)
 
 static void *work(void *argument)
 {
-    member *self = argument;
+    team_member *self = argument;
     int thread = (int)(self - team.members);
     avoid_launcher();
     for (;;) {
@@ -259,7 +259,7 @@ static void watch_forks(void)
 }
 
 /* Workers inherit a full signal mask, so that signals reach the host's threads. */
-static bool start_worker(member *member)
+static bool start_worker(team_member *member)
 {
     pthread_attr_t attributes;
     if (sem_init(&member->alarm, 0, 0) != 0 || pthread_attr_init(&attributes) != 0)
@@ -316,7 +316,7 @@ static int enlist(int wanted, double cycles, int64_t now)
     return (int)least(wanted, team.workers + 1);
 }
 
-static void deal(const job *job)
+static void deal(const cut_task *job)
 {
     team.job = *job;
     atomic_store_explicit(&team.unreported, job->chunks, memory_order_relaxed);
@@ -327,7 +327,7 @@ static void deal(const job *job)
     /* The launcher's lane comes first, so that a worker that is quick finds it filled. */
     unsigned chunks = (unsigned)job->chunks, threads = (unsigned)job->threads;
     for (unsigned i = 0; i < threads; i++) {
-        member *member = &team.members[i];
+        team_member *member = &team.members[i];
         lane_state state = {
             .front = (chunks * i + threads - 1) / threads,
             .back = (chunks * (i + 1) + threads - 1) / threads,
@@ -342,7 +342,7 @@ static void deal(const job *job)
 /* Waits until `own` chunks are all that is unreported. Gives the time that took, if noticeable. */
 static int64_t await_reports(int own)
 {
-    waiter waiter = {0};
+    spin_clock waiter = {0};
     while (atomic_load(&team.unreported) != own)
         if (spin(&waiter) && waiter.waited_ns > SLEEP_NS)
             nanosleep(&(struct timespec){.tv_nsec = least(waiter.waited_ns / 16, SLEEP_NS)}, NULL);
@@ -364,7 +364,7 @@ static void note_wait(int64_t waited_ns, int64_t start_ns)
 /* After an interrupt, the remaining chunks are claimed and not run. */
 static int run_shared(frit_launch *launch, const frit_task *task, int threads, int64_t start_ns)
 {
-    const job job = cut(task, threads, launch->chunks_per_thread);
+    const cut_task job = cut(task, threads, launch->chunks_per_thread);
     const bool polls = task->cycles > CHUNK_CYCLES;
     deal(&job);
 
@@ -387,7 +387,7 @@ static int run_alone(frit_launch *launch, const frit_task *task)
         task->run(task->environment, task->begin, task->end, 0);
         return 0;
     }
-    const job job = cut(task, 1, 1);
+    const cut_task job = cut(task, 1, 1);
     int status = 0;
     for (int chunk = 0; chunk < job.chunks && !status; chunk++) {
         run_chunk(&job, chunk, 0);
