@@ -14,11 +14,13 @@ bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
                     const frit_view *const inputs[], const frit_view *const outputs[],
                     const char *linalg_error);
 
-/* Starts a call back into Python, whose value will be copied into `outputs`: the value itself for
- * one, its items for several. A number goes into an array of rank 0. Describe the call with
- * templates, passing nodes through the exporter. It sees arrays that it must not write. */
+/* Starts a call back into Python, whose value is ignored: it is to fill `outputs`. Describe the
+ * call with templates, passing nodes through the exporter. It must write no other array. */
 frit_exporter frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
                                   const frit_view *const outputs[]);
+
+/* Output `k`, as an `ndarray`. */
+frit_result *frit_callback_output(const frit_exporter *e, int k);
 
 /* Emits it. `call` comes from `frit_result_call`; `visible` is as in `frit_callee`. An exception
  * that it raises stops the launch and reaches the caller. */

@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     frit_boundary *boundary;
     frit_builder *builder;
-    frit_nodes *operands;
+    struct frit_callback *callback;
 } frit_exporter;
 
 frit_datum frit_export_node(const frit_exporter *e, frit_node *value);
