@@ -59,6 +59,12 @@ frit_node *frit_rebuild(frit_builder *b, const frit_node *pattern, frit_node *co
 
 /* Reasoning about integers: ir/prove.c */
 
+/* Whether `range` means anything for the value. */
+bool frit_has_range(const frit_node *value);
+
+/* Promises that a value lies in `range` wherever it is in scope. */
+void frit_narrow(frit_node *value, frit_range range);
+
 /* Takes `condition` as true from the cursor on. */
 void frit_assume(frit_builder *b, frit_node *condition);
 

@@ -36,6 +36,13 @@ typedef struct {
 
 #define FRIT_ANY_INT ((frit_range){INT64_MIN, INT64_MAX})
 
+frit_range frit_dtype_range(frit_dtype dtype);
+
+static inline bool frit_is_bounded(frit_range range)
+{
+    return range.low != INT64_MIN || range.high != INT64_MAX;
+}
+
 struct frit_node {
     frit_op op;
     frit_type type;
@@ -114,6 +121,7 @@ typedef struct {
     FRIT_VECTOR(frit_callee) callees;
     frit_nodes preconditions; /* Conditions on the params alone, without which it must not run. */
 
+    const frit_fact *facts; /* What the preconditions imply. */
     uint32_t node_count, origin_count;
     frit_node **buckets; /* The values, hashed. */
     size_t bucket_count, value_count;
@@ -129,10 +137,14 @@ frit_node *frit_node_new(frit_graph *g, const frit_node *pattern);
 
 void frit_insert(frit_region *region, frit_node *before, frit_node *statement);
 void frit_remove(frit_node *statement);
+void frit_move(frit_region *region, frit_node *before, frit_node *statement);
 void frit_add_arg(frit_graph *g, frit_node *statement, frit_node *arg);
 
 /* The statement that defines a value's anchor; null if it depends on params alone. */
 frit_node *frit_definer(const frit_node *value);
+
+/* The construct whose region holds `statement`, if any. */
+frit_node *frit_parent(const frit_node *statement);
 
 /* Whether `statement` lies in one of `construct`'s regions, at any depth. */
 bool frit_encloses(const frit_node *construct, const frit_node *statement);
