@@ -51,6 +51,7 @@ frit_node *frit_offset(frit_builder *b, frit_node *x, int64_t amount);
 
 frit_node *frit_array(frit_builder *b, frit_node *ref, int rank, frit_node *const dims[],
                       frit_node *const strides[]);
+frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary);
 frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indices[]);
 frit_node *frit_stride(frit_builder *b, frit_node *array, int axis);
 

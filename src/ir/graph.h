@@ -181,6 +181,8 @@ static inline frit_node **frit_indices(const frit_node *access)
 
 static inline frit_node *frit_dim(const frit_node *array, int axis)
 {
+    if (array->op == FRIT_OP_PART)
+        array = array->args[0];
     return array->args[axis + (array->op == FRIT_OP_ARRAY)];
 }
 

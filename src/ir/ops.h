@@ -99,6 +99,7 @@
     X(CAST,    cast)    /* a real or bool scalar, to a real dtype                              */ \
     X(SELECT,  select)  /* condition, two scalars                                              */ \
     X(ARRAY,   array)   /* ref, dimensions, strides in elements                                */ \
+    X(PART,    part)    /* a complex array; 1 for its imaginary parts. Never loaded or stored. */ \
     X(ADDRESS, address) /* array, indices: a ref                                               */
 
 /* Statements run in the order of their region. */

@@ -59,6 +59,9 @@ frit_node *frit_alloc(frit_builder *b, frit_dtype dtype, int rank, frit_node *co
 
 frit_node *frit_load(frit_builder *b, frit_node *array, frit_node *const indices[])
 {
+    if (array->op == FRIT_OP_PART)
+        return frit_unary(b, array->attrs[0] ? FRIT_OP_IMAG : FRIT_OP_REAL,
+                          frit_load(b, array->args[0], indices));
     frit_node pattern = {.op = FRIT_OP_LOAD, .type = FRIT_SCALAR(array->type.dtype)};
     return place_with(b, pattern, array, array->type.rank, indices, NULL);
 }
@@ -66,6 +69,13 @@ frit_node *frit_load(frit_builder *b, frit_node *array, frit_node *const indices
 void frit_store(frit_builder *b, frit_node *array, frit_node *const indices[], frit_node *value)
 {
     assert(frit_same_type(value->type, FRIT_SCALAR(array->type.dtype)));
+    if (array->op == FRIT_OP_PART) {
+        bool imaginary = array->attrs[0];
+        array = array->args[0];
+        frit_node *other = frit_load(b, frit_part(b, array, !imaginary), indices);
+        value =
+            frit_binary(b, FRIT_OP_COMPLEX, imaginary ? other : value, imaginary ? value : other);
+    }
     place_with(b, (frit_node){.op = FRIT_OP_STORE}, array, array->type.rank, indices, value);
 }
 

@@ -234,6 +234,17 @@ frit_node *frit_array(frit_builder *b, frit_node *ref, int rank, frit_node *cons
                                        .args = args});
 }
 
+frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary)
+{
+    frit_type type = FRIT_ARRAY(frit_real_dtype(array->type.dtype), array->type.rank);
+    return frit_intern(b, &(frit_node){.op = FRIT_OP_PART,
+                                       .type = type,
+                                       .nargs = 1,
+                                       .args = &array,
+                                       .nattrs = 1,
+                                       .attrs = (int64_t[]){imaginary}});
+}
+
 frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indices[])
 {
     frit_node *args[1 + FRIT_MAX_RANK] = {array};
@@ -253,6 +264,8 @@ frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indi
 frit_node *frit_stride(frit_builder *b, frit_node *array, int axis)
 {
     int rank = array->type.rank;
+    if (array->op == FRIT_OP_PART)
+        return frit_product(b, frit_stride(b, array->args[0], axis), frit_int(b, 2));
     if (array->op == FRIT_OP_ARRAY)
         return array->args[1 + rank + axis];
 
@@ -277,6 +290,8 @@ frit_node *frit_rebuild(frit_builder *b, const frit_node *pattern, frit_node *co
         return frit_select(b, args[0], args[1], args[2]);
     case FRIT_OP_ARRAY:
         return frit_array(b, args[0], pattern->type.rank, args + 1, args + 1 + pattern->type.rank);
+    case FRIT_OP_PART:
+        return frit_part(b, args[0], pattern->attrs[0]);
     case FRIT_OP_ADDRESS:
         return frit_address(b, args[0], args + 1);
     default:

@@ -93,6 +93,13 @@ const frit_view *frit_view_diagonal(frit_builder *b, const frit_view *v, int fir
     return result;
 }
 
+const frit_view *frit_view_part(frit_builder *b, const frit_view *v, bool imaginary)
+{
+    frit_view *result = spliced(b, v, 0, 0, 0);
+    result->array = frit_part(b, v->array, imaginary);
+    return result;
+}
+
 frit_node *frit_view_stride(frit_builder *b, const frit_view *v, int axis)
 {
     frit_node *stride = frit_int(b, 0);

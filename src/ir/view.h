@@ -38,6 +38,9 @@ const frit_view *frit_view_windows(frit_builder *b, const frit_view *v, int axis
 const frit_view *frit_view_diagonal(frit_builder *b, const frit_view *v, int first, int second,
                                     frit_node *length);
 
+/* The real or imaginary parts of a complex view. */
+const frit_view *frit_view_part(frit_builder *b, const frit_view *v, bool imaginary);
+
 frit_node *frit_view_stride(frit_builder *b, const frit_view *v, int axis);
 frit_node *frit_view_address(frit_builder *b, const frit_view *v);
 /* The view as an array of its own. Taking one, or an address, keeps a temporary in memory. */
