@@ -57,6 +57,7 @@ struct frit_node {
     frit_range range;  /* Of an integer or bool scalar that fits i64, wherever it is in scope. */
     frit_node *anchor; /* The newest statement, index, variable or result that it depends on. */
     frit_node *next_in_bucket;
+    uint32_t visit; /* The last walk that met it: see `frit_graph.visit_count`. */
 
     /* Statements. */
     frit_region *region;
@@ -122,7 +123,7 @@ typedef struct {
     frit_nodes preconditions; /* Conditions on the params alone, without which it must not run. */
 
     const frit_fact *facts; /* What the preconditions imply. */
-    uint32_t node_count, origin_count;
+    uint32_t node_count, origin_count, visit_count;
     frit_node **buckets; /* The values, hashed. */
     size_t bucket_count, value_count;
 } frit_graph;

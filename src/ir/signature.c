@@ -182,6 +182,13 @@ static const char *misfit_value(const frit_node *n)
                       "takes a bool and two scalars of its own type");
     case FRIT_OP_ARRAY:
         return unless(fits_array(n), "takes a ref, then an i64 dimension and stride for each axis");
+    case FRIT_OP_PART:
+        return unless(n->nargs == 1 && numbers_one_of(n, 2) && is(n->args[0], FRIT_KIND_ARRAY) &&
+                          n->args[0]->op != FRIT_OP_PART &&
+                          frit_dtype_in(n->args[0]->type.dtype, FRIT_C) &&
+                          has(n, FRIT_ARRAY(frit_real_dtype(n->args[0]->type.dtype),
+                                            n->args[0]->type.rank)),
+                      "takes a complex array and gives an array of its parts");
     case FRIT_OP_ADDRESS:
         return unless(fits_access(n, n, FRIT_KIND_REF, 0),
                       "takes an array and an i64 for each axis, and gives a ref of its dtype");
