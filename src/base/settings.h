@@ -63,7 +63,7 @@
       "Also runs each compiled graph as Python on copies, and raises on a difference.")            \
     X(cache_dir, text, "", 0, NULL,                                                                \
       "Where compiled code is kept. Empty: $XDG_CACHE_HOME/frit, or else ~/.cache/frit.")          \
-    X(cache_size_mb, count, "512", 0, NULL,                                                        \
+    X(cache_size_mb, count, "128", 0, NULL,                                                        \
       "Past this size the cache drops the entries that were used longest ago.")                    \
     X(cc, text, "", 1, NULL,                                                                       \
       "The C compiler's name or path. Empty: the first of cc, gcc and clang on PATH.")             \

@@ -50,8 +50,17 @@ char *frit_trim(frit_ctx *ctx, const char *text, size_t length);
 
 /* The trimmed pieces between separators, without the empty ones. */
 frit_texts frit_split(frit_ctx *ctx, const char *text, char separator);
+const char *frit_join(frit_ctx *ctx, frit_texts texts, const char *separator);
 
 /* The candidate that takes the fewest edits to reach from `word`, ignoring case. */
-const char *frit_nearest(frit_ctx *ctx, const char *word, frit_texts candidates);
+const char *frit_nearest(const char *word, frit_texts candidates);
+
+bool frit_texts_contain(frit_texts texts, const char *text);
+
+/* Reads ASCII digits and moves past them. False if there are none, or too many. */
+bool frit_scan_digits(const char **text, int64_t *value);
+
+/* Clears the context's failure and returns its message, to be reworded or made a warning. */
+const char *frit_take_failure(frit_ctx *ctx);
 
 #endif
