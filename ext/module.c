@@ -3,8 +3,14 @@
 #include "python.h"
 
 /* Each part adds its names to the module. False if that raised. */
+/* clang-format off */
 #define PARTS(X) \
-    X(version)
+    X(version) \
+    X(settings) \
+    X(options) \
+    X(timers) \
+    X(toolchain)
+/* clang-format on */
 
 #define X(part) bool frit_add_##part(PyObject *module);
 PARTS(X)

@@ -1,5 +1,13 @@
 """A JIT compiler for ordinary NumPy code."""
 
-from frit._core import __version__
+from frit import timers
+from frit._config import config
+from frit._core import OptionError, __version__, parse_options
 
-__all__ = ["__version__"]
+__all__ = [
+    "OptionError",
+    "__version__",
+    "config",
+    "parse_options",
+    "timers",
+]

@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# Set before frit is imported, and inherited by every worker and subprocess.
+if "FRIT_CACHE_DIR" not in os.environ:
+    _cache = tempfile.TemporaryDirectory(prefix="frit-cache-")
+    os.environ["FRIT_CACHE_DIR"] = _cache.name
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs `python ARGUMENTS` in an empty folder, with these environment variables added."""
+    import frit
+
+    search_path = str(Path(frit.__file__).parent.parent)
+
+    def run(*arguments, **variables):
+        return subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            env=os.environ | {"PYTHONPATH": search_path} | variables,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+
+    return run
