@@ -1,0 +1,5 @@
+import sys
+
+from frit._command import main
+
+sys.exit(main())

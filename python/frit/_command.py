@@ -1,0 +1,167 @@
+"""The `frit` command."""
+
+import argparse
+import json
+import os
+import platform
+import sys
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import frit
+from frit import _core
+
+_VECTOR_FEATURES = ("sse4_2", "avx", "avx2", "fma", "avx512f", "asimd", "sve")
+
+
+def _show(options: argparse.Namespace, data: object, lines: Sequence[str]) -> None:
+    print(json.dumps(data, indent=2) if options.json else "\n".join(lines))
+
+
+def _config(options: argparse.Namespace) -> int:
+    table = _core.setting_table()
+    width = max(len(name) for name, *_ in table)
+    lines = [
+        f"{name:{width}}  {text}"
+        + ("" if text == default else f"  (default: {default or 'empty'})")
+        for name, text, default, *_ in table
+    ]
+    values = {name: getattr(frit.config, name) for name, *_ in table}
+    _show(options, values, [line.rstrip() for line in lines])
+    return 0
+
+
+def _cache_info(options: argparse.Namespace) -> int:
+    folder, entries, size = _core.trim_cache()
+    limit = frit.config.cache_size_mb
+    _show(
+        options,
+        {"folder": folder, "entries": entries, "bytes": size, "limit_mb": limit},
+        [f"folder   {folder}", f"entries  {entries}", f"size     {size / 2**20:.1f} of {limit} MB"],
+    )
+    return 0
+
+
+def _cache_clear(options: argparse.Namespace) -> int:
+    folder, entries, size = _core.trim_cache()
+    _core.trim_cache(0)
+    _show(
+        options,
+        {"folder": folder, "removed": entries, "bytes": size},
+        [f"entries removed from {folder}: {entries} ({size / 2**20:.1f} MB)"],
+    )
+    return 0
+
+
+def _check_versions() -> str:
+    return f"frit {frit.__version__}, Python {platform.python_version()}, NumPy {np.__version__}"
+
+
+def _check_processor() -> str:
+    listed = Path("/proc/cpuinfo").read_text().split()
+    return " ".join([platform.machine(), *(name for name in _VECTOR_FEATURES if name in listed)])
+
+
+def _compile_probe() -> Any:
+    """Compile a function afresh and compare it with NumPy. Returns its statistics."""
+
+    def probe(x: Any) -> Any:
+        return np.sqrt(x * x + 1.0) - x
+
+    x = np.linspace(0.0, 1.0, 2**20)
+    compiled = frit.jit(probe, fullgraph=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        if not np.array_equal(compiled(x), probe(x)):
+            raise RuntimeError("compiled code disagrees with NumPy")
+    if not frit.stats(compiled).native_launches:
+        raise RuntimeError("no native code ran; see `frit config`")
+    return frit.stats(compiled)
+
+
+def _check_compiler() -> str:
+    import tempfile
+
+    compiler, _ = _core.find_compiler()
+    with tempfile.TemporaryDirectory() as empty, frit.config.override(cache_dir=empty):
+        start = time.perf_counter()
+        _compile_probe()
+    return f"{compiler} compiled a function in {time.perf_counter() - start:.2f} s"
+
+
+def _check_threads() -> str:
+    return f"{len(os.sched_getaffinity(0))} cores available, num_threads {frit.config.num_threads}"
+
+
+def _check_cache() -> str:
+    _compile_probe()
+    if frit.config.cache_size_mb and not _compile_probe().disk_hits:
+        raise RuntimeError("a function that was just compiled was not found again")
+    folder, entries, size = _core.trim_cache()
+    return f"{folder}, entries: {entries} ({size / 2**20:.1f} MB)"
+
+
+_CHECKS = {
+    "versions": _check_versions,
+    "cpu": _check_processor,
+    "compiler": _check_compiler,
+    "threads": _check_threads,
+    "cache": _check_cache,
+}
+
+
+def _doctor(options: argparse.Namespace) -> int:
+    findings = {}
+    for name, check in _CHECKS.items():
+        try:
+            findings[name] = {"ok": True, "detail": check()}
+        except (OSError, RuntimeError, Warning) as error:
+            findings[name] = {"ok": False, "detail": str(error)}
+    lines = [
+        f"{'ok' if finding['ok'] else 'FAILED':7}{name:10}{finding['detail']}"
+        for name, finding in findings.items()
+    ]
+    _show(options, findings, lines)
+    return 0 if all(finding["ok"] for finding in findings.values()) else 1
+
+
+def _add_command(
+    commands: Any, name: str, summary: str, run: Callable[[argparse.Namespace], int] | None = None
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    _add_json_flag(parser, default=argparse.SUPPRESS)
+    return parser
+
+
+def _add_json_flag(parser: argparse.ArgumentParser, default: object) -> None:
+    parser.add_argument("--json", action="store_true", default=default, help="print JSON")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="frit", description=frit.__doc__)
+    parser.add_argument("--version", action="version", version=f"frit {frit.__version__}")
+    _add_json_flag(parser, default=False)
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    _add_command(commands, "config", "show every setting", _config)
+    _add_command(commands, "doctor", "check the installation by compiling a function", _doctor)
+    cache = _add_command(commands, "cache", "show or clear the cache of compiled code")
+    actions = cache.add_subparsers(title="actions", required=True, metavar="{info,clear}")
+    _add_command(actions, "info", "show the cache's folder and size", _cache_info)
+    _add_command(actions, "clear", "remove all compiled code from the cache", _cache_clear)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 1 on failure and 2 for a bad command line."""
+    options = _parser().parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except OSError as error:
+        print(f"frit: {error}", file=sys.stderr)
+        return 1
