@@ -43,7 +43,7 @@ bool frit_do_errand(frit_errand_work *work, void *data, PyObject *error_type, in
     return result != NULL;
 }
 
-const void *frit_intern(const void *bytes, size_t size)
+const void *frit_immortal_copy(const void *bytes, size_t size)
 {
     static PyObject *interned;
     if (!interned && !(interned = PyDict_New()))
@@ -54,12 +54,12 @@ const void *frit_intern(const void *bytes, size_t size)
     return first ? PyBytes_AS_STRING(first) : NULL;
 }
 
-bool frit_intern_field(void *record, const frit_field *field)
+bool frit_immortalise_field(void *record, const frit_field *field)
 {
     if (field->form->kind != FRIT_FIELD_TEXT)
         return true;
     const char **text = FRIT_FIELD(const char *, record, field);
-    *text = frit_intern(*text, strlen(*text));
+    *text = frit_immortal_copy(*text, strlen(*text));
     return *text != NULL;
 }
 

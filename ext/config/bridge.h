@@ -23,10 +23,10 @@ PyObject *frit_run_errand(frit_errand_work *work, void *data, PyObject *error_ty
 bool frit_do_errand(frit_errand_work *work, void *data, PyObject *error_type, int stack_level);
 
 /* A copy that lives for ever, at one address for equal contents, and followed by a zero byte. */
-const void *frit_intern(const void *bytes, size_t size);
+const void *frit_immortal_copy(const void *bytes, size_t size);
 
-/* Interns the field's string, if it holds one. */
-bool frit_intern_field(void *record, const frit_field *field);
+/* Does so for the field's string, if it holds one. */
+bool frit_immortalise_field(void *record, const frit_field *field);
 
 PyObject *frit_field_value(const void *record, const frit_field *field);
 

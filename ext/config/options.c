@@ -57,7 +57,7 @@ static bool resolve(frit_errand *errand, void *data)
                             request->warn ? &errand->warnings : &issued_before))
         return false;
     for (int i = 0; i < FRIT_OPTION_COUNT; i++)
-        if (!frit_intern_field(request->options, &frit_option_table[i]))
+        if (!frit_immortalise_field(request->options, &frit_option_table[i]))
             return false;
     return true;
 }

@@ -36,7 +36,7 @@ static const frit_field *field_of(frit_setting setting)
 static bool intern_texts(frit_settings *settings)
 {
     for (frit_setting setting = 0; setting < FRIT_SETTING_COUNT; setting++)
-        if (!frit_intern_field(settings, field_of(setting)))
+        if (!frit_immortalise_field(settings, field_of(setting)))
             return false;
     return true;
 }
@@ -58,7 +58,7 @@ static const frit_settings *take_snapshot(const changes *over)
     }
     if (!frit_do_errand(imply, &merged, PyExc_ValueError, CALLER))
         return NULL;
-    return frit_intern(&merged, sizeof merged);
+    return frit_immortal_copy(&merged, sizeof merged);
 }
 
 static bool publish_process_settings(void)
@@ -165,7 +165,7 @@ static bool parse_changes(frit_errand *errand, void *data)
         frit_setting setting = find_setting(name);
         if (setting == FRIT_SETTING_COUNT ||
             !frit_parse_setting(&errand->ctx, values, setting, text, &errand->warnings) ||
-            !frit_intern_field(values, field_of(setting)))
+            !frit_immortalise_field(values, field_of(setting)))
             return false;
         request->changes->given[setting] = true;
     }
