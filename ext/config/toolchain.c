@@ -10,7 +10,7 @@ static bool describe_compiler(frit_errand *errand, void *Py_UNUSED(data))
     frit_toolchain toolchain;
     if (!frit_find_toolchain(&errand->ctx, frit_current_settings(), NULL, &toolchain))
         return false;
-    const char *flags = frit_join(&errand->ctx, toolchain.flags, " ");
+    const char *flags = frit_join_texts(&errand->ctx, toolchain.flags, " ");
     errand->result = Py_BuildValue("Ns", PyUnicode_DecodeFSDefault(toolchain.compiler), flags);
     return errand->result != NULL;
 }

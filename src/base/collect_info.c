@@ -65,10 +65,10 @@ const char *frit_print_info(frit_ctx *ctx, frit_info_requests requests)
     FRIT_FOR_EACH (request, requests) {
         const char *piece = request->category;
         if (request->options.count)
-            piece = frit_format(ctx, "%s[%s]", piece, frit_join(ctx, request->options, ","));
+            piece = frit_format(ctx, "%s[%s]", piece, frit_join_texts(ctx, request->options, ","));
         FRIT_PUSH(ctx, pieces, piece);
     }
-    return frit_join(ctx, pieces, ", ");
+    return frit_join_texts(ctx, pieces, ", ");
 }
 
 static bool check_names(frit_ctx *ctx, const frit_info_request *request, frit_texts *warnings)

@@ -32,7 +32,7 @@ static bool read_all(int descriptor, char *data, size_t size)
     return true;
 }
 
-bool frit_read_file(frit_ctx *ctx, const char *path, frit_bytes *bytes, struct stat *status)
+bool frit_read_file(frit_ctx *ctx, const char *path, frit_blob *bytes, struct stat *status)
 {
     /* Allocate before opening: running out of memory must not strand a descriptor. */
     if (stat(path, status) != 0)
@@ -43,14 +43,14 @@ bool frit_read_file(frit_ctx *ctx, const char *path, frit_bytes *bytes, struct s
     }
     size_t size = (size_t)status->st_size;
     char *data = FRIT_NEW(ctx, char, size + 1);
-    *bytes = (frit_bytes){data, size};
+    *bytes = (frit_blob){data, size};
 
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     return descriptor >= 0 && close_after(descriptor, fstat(descriptor, status) == 0 &&
                                                           read_all(descriptor, data, size));
 }
 
-bool frit_write_all(int descriptor, frit_bytes bytes)
+bool frit_write_all(int descriptor, frit_blob bytes)
 {
     while (bytes.size) {
         ssize_t count = write(descriptor, bytes.data, bytes.size);
@@ -64,7 +64,7 @@ bool frit_write_all(int descriptor, frit_bytes bytes)
     return true;
 }
 
-bool frit_write_new_file(const char *path, frit_bytes bytes)
+bool frit_write_new_file(const char *path, frit_blob bytes)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return descriptor >= 0 && close_after(descriptor, frit_write_all(descriptor, bytes));

@@ -9,15 +9,15 @@
 typedef struct {
     const char *data;
     size_t size;
-} frit_bytes;
+} frit_blob;
 
 /* Reads a regular file, and adds a zero byte. `status` describes the very file that was read. */
-bool frit_read_file(frit_ctx *ctx, const char *path, frit_bytes *bytes, struct stat *status);
+bool frit_read_file(frit_ctx *ctx, const char *path, frit_blob *bytes, struct stat *status);
 
-bool frit_write_all(int descriptor, frit_bytes bytes);
+bool frit_write_all(int descriptor, frit_blob bytes);
 
 /* Fails if the file exists. Only this user may read it. */
-bool frit_write_new_file(const char *path, frit_bytes bytes);
+bool frit_write_new_file(const char *path, frit_blob bytes);
 
 /* Makes the folder and any missing parents, for this user alone. */
 bool frit_make_folders(frit_ctx *ctx, const char *path);

@@ -54,7 +54,7 @@ static const frit_field *find_option(frit_ctx *ctx, const char *key)
         FRIT_PUSH(ctx, keys, frit_option_table[i].name);
     }
     frit_fail(ctx, FRIT_ERR_INPUT, "unknown option '%.200s'; did you mean '%s'? The options are %s",
-              key, frit_nearest(key, keys), frit_join(ctx, keys, ", "));
+              key, frit_nearest(key, keys), frit_join_texts(ctx, keys, ", "));
     return NULL;
 }
 

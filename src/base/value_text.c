@@ -212,7 +212,7 @@ bool frit_same_field(const void *a, const void *b, const frit_field *field)
     return memcmp(FRIT_FIELD(void, a, field), FRIT_FIELD(void, b, field), field_size(field)) == 0;
 }
 
-const char *frit_join(frit_ctx *ctx, frit_texts texts, const char *separator)
+const char *frit_join_texts(frit_ctx *ctx, frit_texts texts, const char *separator)
 {
     frit_writer w = {ctx};
     for (size_t i = 0; i < texts.count; i++)

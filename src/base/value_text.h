@@ -50,7 +50,7 @@ char *frit_trim(frit_ctx *ctx, const char *text, size_t length);
 
 /* The trimmed pieces between separators, without the empty ones. */
 frit_texts frit_split(frit_ctx *ctx, const char *text, char separator);
-const char *frit_join(frit_ctx *ctx, frit_texts texts, const char *separator);
+const char *frit_join_texts(frit_ctx *ctx, frit_texts texts, const char *separator);
 
 /* The candidate that takes the fewest edits to reach from `word`, ignoring case. */
 const char *frit_nearest(const char *word, frit_texts candidates);

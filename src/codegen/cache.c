@@ -20,7 +20,7 @@ enum {
 };
 
 /* Each step is a bijection of the state, so a change within one word always shows. */
-uint64_t frit_hash_bytes(uint64_t seed, frit_bytes bytes)
+uint64_t frit_hash_bytes(uint64_t seed, frit_blob bytes)
 {
     uint64_t hash = seed ^ bytes.size;
     for (size_t at = 0; at < bytes.size; at += sizeof hash) {
@@ -67,13 +67,13 @@ const char *frit_cache_fault(frit_ctx *ctx, const char *folder)
 
 const char *frit_cache_path(frit_ctx *ctx, const char *folder, const char *key)
 {
-    uint64_t hash = frit_hash_bytes(0, (frit_bytes){key, strlen(key)});
+    uint64_t hash = frit_hash_bytes(0, (frit_blob){key, strlen(key)});
     return frit_format(ctx, "%s/" PREFIX "%0*" PRIx64 SUFFIX, folder, HASH_DIGITS, hash);
 }
 
-bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_bytes *library)
+bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_blob *library)
 {
-    frit_bytes entry;
+    frit_blob entry;
     struct stat status;
     uint64_t checksum;
     size_t key_size = strlen(key);
@@ -83,7 +83,7 @@ bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_byte
 
     entry.size -= sizeof checksum;
     memcpy(&checksum, entry.data + entry.size, sizeof checksum);
-    *library = (frit_bytes){entry.data, entry.size - key_size};
+    *library = (frit_blob){entry.data, entry.size - key_size};
     if (checksum != frit_hash_bytes(0, entry) ||
         memcmp(entry.data + library->size, key, key_size) != 0)
         return false;
@@ -91,19 +91,19 @@ bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_byte
     return true;
 }
 
-bool frit_cache_write(frit_ctx *ctx, const char *path, const char *key, frit_bytes library)
+bool frit_cache_write(frit_ctx *ctx, const char *path, const char *key, frit_blob library)
 {
     size_t key_size = strlen(key), size = library.size + key_size;
     char *entry = FRIT_NEW(ctx, char, size + sizeof(uint64_t));
     memcpy(mempcpy(entry, library.data, library.size), key, key_size);
-    uint64_t checksum = frit_hash_bytes(0, (frit_bytes){entry, size});
+    uint64_t checksum = frit_hash_bytes(0, (frit_blob){entry, size});
     memcpy(entry + size, &checksum, sizeof checksum);
 
     char *draft = frit_format(ctx, "%s.XXXXXX", path);
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    bool written = frit_write_all(descriptor, (frit_bytes){entry, size + sizeof checksum}) &&
+    bool written = frit_write_all(descriptor, (frit_blob){entry, size + sizeof checksum}) &&
                    rename(draft, path) == 0;
     int error = errno;
     close(descriptor);

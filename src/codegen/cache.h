@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/settings.h"
 
-uint64_t frit_hash_bytes(uint64_t seed, frit_bytes bytes);
+uint64_t frit_hash_bytes(uint64_t seed, frit_blob bytes);
 
 /* Null if neither the setting nor the environment names one. */
 const char *frit_cache_folder(frit_ctx *ctx, const frit_settings *settings);
@@ -20,10 +20,10 @@ const char *frit_cache_fault(frit_ctx *ctx, const char *folder);
 /* The path of the key's entry. Its lock and its drafts add a suffix to that. */
 const char *frit_cache_path(frit_ctx *ctx, const char *folder, const char *key);
 
-bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_bytes *library);
+bool frit_cache_read(frit_ctx *ctx, const char *path, const char *key, frit_blob *library);
 
 /* On failure, errno says why. */
-bool frit_cache_write(frit_ctx *ctx, const char *path, const char *key, frit_bytes library);
+bool frit_cache_write(frit_ctx *ctx, const char *path, const char *key, frit_blob library);
 
 typedef struct {
     size_t entries;

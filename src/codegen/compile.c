@@ -47,14 +47,15 @@ static void open_cache(job *j)
 }
 
 /* Debuggers and profilers need a file to read symbols from. */
-static const char *load(job *j, frit_bytes code, const char *path)
+static const char *load(job *j, frit_blob code, const char *path)
 {
-    return frit_load(j->ctx, code, path, frit_texts_contain(j->toolchain.flags, "-g"), j->library);
+    return frit_load_library(j->ctx, code, path, frit_texts_contain(j->toolchain.flags, "-g"),
+                             j->library);
 }
 
 static bool load_cached(job *j)
 {
-    frit_bytes code;
+    frit_blob code;
     return j->entry && frit_cache_read(j->ctx, j->entry, j->key, &code) && !load(j, code, j->entry);
 }
 
@@ -96,7 +97,7 @@ static bool make_scratch(job *j)
                      strerror(errno));
 }
 
-static void store(job *j, frit_bytes code)
+static void store(job *j, frit_blob code)
 {
     open_cache(j); /* It may have been deleted while the compiler ran. */
     if (j->entry && !frit_cache_write(j->ctx, j->entry, j->key, code))
@@ -112,7 +113,7 @@ static bool compile_afresh(job *j)
     const char *path = frit_run_toolchain(j->ctx, &j->toolchain, j->request, j->scratch);
     if (!path)
         return false;
-    frit_bytes code;
+    frit_blob code;
     struct stat status;
     if (!frit_read_file(j->ctx, path, &code, &status))
         return frit_fail(j->ctx, FRIT_ERR_COMPILER, "the C compiler %s made no library: %s",

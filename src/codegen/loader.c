@@ -25,7 +25,7 @@ static bool name_descriptor(char name[PATH_MAX], int descriptor)
     return true;
 }
 
-static void *open_copy(frit_bytes code)
+static void *open_copy(frit_blob code)
 {
     int descriptor = memfd_create("frit kernel", MFD_CLOEXEC);
     if (descriptor < 0)
@@ -37,8 +37,8 @@ static void *open_copy(frit_bytes code)
     return handle;
 }
 
-const char *frit_load(frit_ctx *ctx, frit_bytes code, const char *path, bool in_place,
-                      frit_library *library)
+const char *frit_load_library(frit_ctx *ctx, frit_blob code, const char *path, bool in_place,
+                              frit_library *library)
 {
     library->handle = in_place ? NULL : open_copy(code);
     if (!library->handle)

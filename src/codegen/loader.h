@@ -8,7 +8,7 @@
 /* Loads a private copy of `code`, so that the bytes that were verified are the bytes that run,
  * whatever happens to their file. `path` also holds them, and serves where the system allows no
  * such copy, or if `in_place`. Returns null, or else why it failed. */
-const char *frit_load(frit_ctx *ctx, frit_bytes code, const char *path, bool in_place,
-                      frit_library *library);
+const char *frit_load_library(frit_ctx *ctx, frit_blob code, const char *path, bool in_place,
+                              frit_library *library);
 
 #endif

@@ -114,9 +114,9 @@ static bool is_header(const frit_runtime_file *file)
     return strcmp(strrchr(file->name, '.'), ".h") == 0;
 }
 
-static frit_bytes bytes_of(const char *text)
+static frit_blob bytes_of(const char *text)
 {
-    return (frit_bytes){text, strlen(text)};
+    return (frit_blob){text, strlen(text)};
 }
 
 const char *frit_toolchain_identity(frit_ctx *ctx, const frit_toolchain *toolchain)
@@ -131,7 +131,7 @@ const char *frit_toolchain_identity(frit_ctx *ctx, const frit_toolchain *toolcha
     frit_writer w = {ctx};
     frit_line(&w, "\ncompiler: %s %jd %jd", toolchain->compiler, (intmax_t)status.st_size,
               (intmax_t)status.st_mtime);
-    frit_line(&w, "flags: %s", frit_join(ctx, toolchain->flags, ","));
+    frit_line(&w, "flags: %s", frit_join_texts(ctx, toolchain->flags, ","));
     frit_line(&w, "headers: %" PRIx64, headers);
     frit_write(&w, "processor:");
     write_processor(&w);
@@ -211,7 +211,7 @@ static frit_texts environment_for(frit_ctx *ctx, const char *folder)
 /* The log from its first error on, since warnings may fill the start. */
 static const char *complaint(frit_ctx *ctx, const char *log)
 {
-    frit_bytes said;
+    frit_blob said;
     struct stat status;
     if (!frit_read_file(ctx, log, &said, &status))
         return "";

@@ -76,7 +76,7 @@ static const char *only_entry(void)
 static void write_file(const char *path, const char *text)
 {
     unlink(path);
-    CHECK(frit_write_new_file(path, (frit_bytes){text, strlen(text)}));
+    CHECK(frit_write_new_file(path, (frit_blob){text, strlen(text)}));
 }
 
 static void use_script(const char *script)
