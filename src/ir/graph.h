@@ -118,6 +118,7 @@ typedef struct {
     frit_region *body;
     FRIT_VECTOR(frit_param) params;
     FRIT_VECTOR(frit_type) outputs;
+    FRIT_VECTOR(const char *) output_names; /* For hosts other than Python. May stop short. */
     FRIT_VECTOR(frit_failure) failures;
     FRIT_VECTOR(frit_callee) callees;
     frit_nodes preconditions; /* Conditions on the params alone, without which it must not run. */
@@ -162,6 +163,12 @@ frit_node *frit_walk_next(const frit_region *root, const frit_node *statement);
     for (frit_node *s = (region)->last, *s##_prev = s ? s->prev : NULL; s; \
          s = s##_prev, s##_prev = s ? s->prev : NULL)
 #define FRIT_WALK(s, region) for (frit_node *s = (region)->first; s; s = frit_walk_next(region, s))
+
+/* Null if it has none. */
+static inline const char *frit_output_name(const frit_graph *g, size_t slot)
+{
+    return slot < g->output_names.count ? g->output_names.items[slot] : NULL;
+}
 
 static inline bool frit_is_loop(const frit_node *node)
 {

@@ -1,5 +1,7 @@
 #include "ir/literal.h"
 
+#include "ir/builder.h"
+
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
@@ -153,9 +155,7 @@ static void write_number(frit_writer *w, frit_dtype dtype, frit_slot x)
 void frit_write_constant(frit_writer *w, const frit_node *constant)
 {
     frit_dtype dtype = constant->type.dtype;
-    frit_slot value;
-    memcpy(&value, constant->attrs, sizeof value);
-
+    frit_slot value = frit_const_value(constant);
     bool bare = dtype == FRIT_BOOL || dtype == FRIT_I64 || dtype == FRIT_F64;
     if (!bare)
         frit_write(w, "%s(", frit_dtypes[dtype].name);
@@ -217,14 +217,4 @@ void frit_write_type(frit_writer *w, frit_type type)
     else
         frit_write(w, "%s%s", type.kind == FRIT_KIND_REF ? "ref " : "",
                    frit_dtypes[type.dtype].name);
-}
-
-frit_range frit_whole_range(frit_dtype dtype)
-{
-    int bits = dtype == FRIT_BOOL ? 1 : 8 * frit_dtypes[dtype].bytes;
-    if (bits >= 64)
-        return FRIT_ANY_INT;
-    int64_t count = INT64_C(1) << bits;
-    int64_t low = frit_dtype_in(dtype, FRIT_S) ? -count / 2 : 0;
-    return (frit_range){low, low + count - 1};
 }

@@ -26,7 +26,4 @@ void frit_write_quoted(frit_writer *w, const char *text);
 /* f64, ref f64 or list. */
 void frit_write_type(frit_writer *w, frit_type type);
 
-/* The range of an integer or bool whose definition states none. */
-frit_range frit_whole_range(frit_dtype dtype);
-
 #endif

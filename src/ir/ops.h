@@ -166,6 +166,11 @@ static inline bool frit_is_statement(frit_op op)
     return op >= FRIT_OP_ALLOC;
 }
 
+static inline bool frit_is_construct(frit_op op)
+{
+    return op >= FRIT_OP_EACH && op <= FRIT_OP_BLOCK;
+}
+
 frit_dtype frit_result_dtype(frit_op op, frit_dtype operands);
 
 #endif

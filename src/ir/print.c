@@ -62,7 +62,7 @@ static void write_type(printer *p, const frit_node *node)
         !frit_dtype_in(node->type.dtype, FRIT_BI))
         return;
 
-    frit_range whole = frit_whole_range(node->type.dtype);
+    frit_range whole = frit_dtype_range(node->type.dtype);
     frit_range range = node->range;
     if (range.low <= whole.low && range.high >= whole.high)
         return;
@@ -332,17 +332,26 @@ static void print_param(printer *p, frit_string_map *taken, const frit_param *pa
     end_line(p, node->origin, false);
 }
 
+static void print_slot(printer *p, size_t slot)
+{
+    frit_write(p->w, "slot #%zu", slot);
+    if (frit_output_name(p->g, slot)) {
+        frit_write(p->w, " ");
+        frit_write_quoted(p->w, frit_output_name(p->g, slot));
+    }
+    frit_write(p->w, ": ");
+    frit_write_type(p->w, p->g->outputs.items[slot]);
+    frit_write(p->w, "\n");
+}
+
 static void print_interface(printer *p)
 {
     const frit_graph *g = p->g;
     frit_string_map taken = {0};
     FRIT_FOR_EACH (param, g->params)
         print_param(p, &taken, param);
-    FRIT_FOR_EACH (type, g->outputs) {
-        frit_write(p->w, "slot #%td: ", type - g->outputs.items);
-        frit_write_type(p->w, *type);
-        frit_write(p->w, "\n");
-    }
+    for (size_t k = 0; k < g->outputs.count; k++)
+        print_slot(p, k);
     FRIT_FOR_EACH (failure, g->failures) {
         frit_write(p->w, "failure #%td %s ", failure - g->failures.items,
                    frit_failure_names[failure->kind]);

@@ -1,5 +1,7 @@
 #include "ir/signature.h"
 
+#include "ir/linear.h"
+
 enum { MAX_FIELDS = 64 };
 
 static bool has(const frit_node *node, frit_type type)
@@ -73,6 +75,15 @@ static bool fits_array(const frit_node *n)
            starts_with(n, FRIT_REF(n->type.dtype)) && all_i64(n, 1, n->nargs);
 }
 
+static bool fits_part(const frit_node *n)
+{
+    if (n->nargs != 1 || !numbers_one_of(n, 2) || !is_array(n->args[0]))
+        return false;
+    frit_type whole = n->args[0]->type;
+    return frit_dtype_in(whole.dtype, FRIT_C) &&
+           has(n, FRIT_ARRAY(frit_real_dtype(whole.dtype), whole.rank));
+}
+
 static bool fits_alloc(const frit_node *n)
 {
     int rank = n->type.rank;
@@ -90,6 +101,8 @@ static bool fits_alloc(const frit_node *n)
 static bool fits_access(const frit_node *n, const frit_node *element, frit_kind kind, int extra)
 {
     if (!n->nargs || !is(n->args[0], FRIT_KIND_ARRAY))
+        return false;
+    if (n->args[0]->op == FRIT_OP_PART && n->op != FRIT_OP_ADDRESS)
         return false;
     frit_type array = n->args[0]->type;
     return counts(n, 1 + array.rank + extra, 0) && all_i64(n, 1, 1 + array.rank) &&
@@ -169,9 +182,9 @@ static const char *misfit_value(const frit_node *n)
         return unless(counts(n, 0, 1) && frit_fits_slot(n->type),
                       "is a scalar, ref or list with a position");
     case FRIT_OP_AFFINE:
-        return unless(n->nargs && n->nattrs == n->nargs + 1 && all_i64(n, 0, n->nargs) &&
-                          has(n, FRIT_SCALAR(FRIT_I64)),
-                      "takes i64 terms, a factor for each, and a constant");
+        return unless(n->nargs && n->nargs <= FRIT_MAX_TERMS && n->nattrs == n->nargs + 1 &&
+                          all_i64(n, 0, n->nargs) && has(n, FRIT_SCALAR(FRIT_I64)),
+                      "takes up to 16 i64 terms, a factor for each, and a constant");
     case FRIT_OP_CAST:
         return unless(counts(n, 1, 0) && is_scalar_in(n->args[0], FRIT_BIF) &&
                           is_scalar_in(n, FRIT_BIF),
@@ -183,12 +196,7 @@ static const char *misfit_value(const frit_node *n)
     case FRIT_OP_ARRAY:
         return unless(fits_array(n), "takes a ref, then an i64 dimension and stride for each axis");
     case FRIT_OP_PART:
-        return unless(n->nargs == 1 && numbers_one_of(n, 2) && is(n->args[0], FRIT_KIND_ARRAY) &&
-                          n->args[0]->op != FRIT_OP_PART &&
-                          frit_dtype_in(n->args[0]->type.dtype, FRIT_C) &&
-                          has(n, FRIT_ARRAY(frit_real_dtype(n->args[0]->type.dtype),
-                                            n->args[0]->type.rank)),
-                      "takes a complex array and gives an array of its parts");
+        return unless(fits_part(n), "takes a complex array, and 0 or 1");
     case FRIT_OP_ADDRESS:
         return unless(fits_access(n, n, FRIT_KIND_REF, 0),
                       "takes an array and an i64 for each axis, and gives a ref of its dtype");

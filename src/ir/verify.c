@@ -198,15 +198,10 @@ static bool check_construct(verifier *v, const frit_node *s)
     return ok && define_members(v, s, s->results, FRIT_OP_RESULT);
 }
 
-static bool is_construct(frit_op op)
-{
-    return op >= FRIT_OP_EACH && op <= FRIT_OP_BLOCK;
-}
-
 static bool fits_in_each(frit_op op)
 {
     return op == FRIT_OP_ALLOC || op == FRIT_OP_LOAD || op == FRIT_OP_STORE ||
-           op == FRIT_OP_STRIP || op == FRIT_OP_JUMP || is_construct(op);
+           op == FRIT_OP_STRIP || op == FRIT_OP_JUMP || frit_is_construct(op);
 }
 
 static bool check_statement(verifier *v, const frit_node *s)
@@ -224,7 +219,7 @@ static bool check_statement(verifier *v, const frit_node *s)
         return false;
     if (s->op == FRIT_OP_JUMP)
         return check_jump(v, s);
-    return (!is_construct(s->op) || check_construct(v, s)) && define(v, s);
+    return (!frit_is_construct(s->op) || check_construct(v, s)) && define(v, s);
 }
 
 static bool ends_region(const verifier *v, const frit_node *s)
