@@ -9,6 +9,7 @@
     X(settings) \
     X(options) \
     X(timers) \
+    X(labels) \
     X(toolchain)
 /* clang-format on */
 

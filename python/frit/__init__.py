@@ -1,6 +1,6 @@
 """A JIT compiler for ordinary NumPy code."""
 
-from frit import timers
+from frit import labels, timers
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
 
@@ -8,6 +8,7 @@ __all__ = [
     "OptionError",
     "__version__",
     "config",
+    "labels",
     "parse_options",
     "timers",
 ]
