@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(frit VERSION 0.1.0 LANGUAGES C)
 
-option(FRIT_PYTHON "Build the CPython extension" ON)
+string(COMPARE NOTEQUAL "${SKBUILD}" "" from_pip)
+option(FRIT_PYTHON "Build the CPython extension rather than the C library" ${from_pip})
 option(FRIT_IN_PLACE "Put the extension into python/frit of the source tree" OFF)
 option(FRIT_TESTS "Build the C tests" OFF)
 option(FRIT_FUZZERS "Build the libFuzzer targets, with clang" OFF)
@@ -46,6 +47,12 @@ add_library(frit STATIC ${library_sources} runtime_files.c)
 target_include_directories(frit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(frit PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# For C programs: the shared library, which exports only what frit/frit.h declares, and fritc.
+
+if(NOT FRIT_PYTHON)
+  include(cmake/c_library.cmake)
+endif()
 
 # frit._core
 

@@ -82,7 +82,7 @@ fuzz: $(VENV)/ready
 		-DFRIT_PYTHON=OFF -DFRIT_FUZZERS=ON -DFRIT_SANITIZE=address,undefined,fuzzer-no-link
 	$(RUN) cmake --build build/fuzz --target $(FUZZERS)
 	cd build/fuzz && for name in $(FUZZERS); do mkdir -p corpus/$$name && \
-		./$$name -max_total_time=$(FUZZ_SECONDS) corpus/$$name || exit; done
+		./$$name -max_total_time=$(FUZZ_SECONDS) corpus/$$name ../../tests/c/data || exit; done
 
 # The inner loop, with your own cmake, ninja and NumPy
 
@@ -99,7 +99,7 @@ c-test: build/dev/build.ninja
 
 build/dev/build.ninja:
 	cmake -S . -B build/dev -G Ninja -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) -DFRIT_IN_PLACE=ON \
-		-DFRIT_TESTS=ON -DPython_EXECUTABLE="$$(command -v $(PYTHON))"
+		-DFRIT_PYTHON=ON -DFRIT_TESTS=ON -DPython_EXECUTABLE="$$(command -v $(PYTHON))"
 
 clean:
 	rm -rf build dist .venv .venv-* python/frit/*.so

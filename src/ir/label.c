@@ -2,6 +2,8 @@
 
 #include "base/writer.h"
 
+#include <string.h>
+
 enum { BRIEF_STEPS = 12 };
 
 const frit_step_info frit_steps[FRIT_STEP_COUNT] = {
@@ -103,6 +105,21 @@ const frit_position *frit_user_position(const frit_origin *origin)
     while (position && position->internal)
         position = position->caller;
     return position;
+}
+
+const char *frit_file_name(const frit_position *position)
+{
+    const char *slash = strrchr(position->file, '/');
+    return slash ? slash + 1 : position->file;
+}
+
+const char *frit_label_and_line(frit_ctx *ctx, const frit_origin *origin, frit_label_mode mode)
+{
+    const char *label = frit_brief_label(ctx, origin, mode);
+    const frit_position *position = frit_user_position(origin);
+    if (!position)
+        return label;
+    return frit_format(ctx, "%s %s:%d", label, frit_file_name(position), position->line);
 }
 
 const char *frit_where(frit_ctx *ctx, const frit_origin *origin)

@@ -33,6 +33,12 @@ frit_origins frit_members(frit_ctx *ctx, const frit_origin *origin);
 /* The user's line that `origin` stands for: never one in frit's own definitions. May be null. */
 const frit_position *frit_user_position(const frit_origin *origin);
 
+/* The file without its folder. */
+const char *frit_file_name(const frit_position *position);
+
+/* The brief label, then the user's line if there is one: "✓f model.py:4". */
+const char *frit_label_and_line(frit_ctx *ctx, const frit_origin *origin, frit_label_mode mode);
+
 /* "file.py:3", or "an unknown line". */
 const char *frit_where(frit_ctx *ctx, const frit_origin *origin);
 

@@ -177,3 +177,11 @@ frit_graph *frit_parse(frit_ctx *ctx, const char *source, const char *text, size
     frit_scan_fail(&s, "%s", fault.message);
     return NULL;
 }
+
+frit_graph *frit_copy_graph(frit_ctx *ctx, const frit_graph *g)
+{
+    frit_graph borrowed = *g;
+    borrowed.ctx = ctx;
+    const char *text = frit_print(&borrowed, FRIT_LABEL_SHORT);
+    return frit_parse(ctx, g->name, text, strlen(text));
+}

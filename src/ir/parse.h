@@ -13,4 +13,7 @@ enum {
  * with FRIT_ERR_INPUT and a message that starts "source:line:", if they are no valid graph. */
 frit_graph *frit_parse(frit_ctx *ctx, const char *source, const char *text, size_t length);
 
+/* A graph in `ctx` that has the same text. Null if `g` is past one of the limits above. */
+frit_graph *frit_copy_graph(frit_ctx *ctx, const frit_graph *g);
+
 #endif

@@ -3,8 +3,6 @@
 #include "base/string_map.h"
 #include "ir/literal.h"
 
-#include <string.h>
-
 enum { NOTE_COLUMN = 64, MEMBERS_SHOWN = 16 };
 
 frit_origin_notes frit_origin_notes_new(const frit_graph *g, frit_label_mode mode)
@@ -23,14 +21,7 @@ static void pad_to_note(frit_writer *w)
 
 static void write_label(frit_writer *w, const frit_origin *origin, frit_label_mode mode)
 {
-    frit_write_escaped(w, frit_brief_label(w->ctx, origin, mode));
-    const frit_position *position = frit_user_position(origin);
-    if (!position)
-        return;
-    const char *slash = strrchr(position->file, '/');
-    frit_write(w, " ");
-    frit_write_escaped(w, slash ? slash + 1 : position->file);
-    frit_write(w, ":%d", position->line);
+    frit_write_escaped(w, frit_label_and_line(w->ctx, origin, mode));
 }
 
 static void write_members(frit_writer *w, const frit_origin *origin, frit_label_mode mode)

@@ -14,4 +14,11 @@ static inline bool frit_fits_slot(frit_type type)
     return type.kind == FRIT_KIND_SCALAR || frit_is_counted(type);
 }
 
+/* Whether an `each` can combine a result by `op`. */
+static inline bool frit_combines(frit_op op)
+{
+    return op == FRIT_OP_ADD || op == FRIT_OP_MUL || op == FRIT_OP_MIN || op == FRIT_OP_MAX ||
+           op == FRIT_OP_AND || op == FRIT_OP_OR || op == FRIT_OP_XOR;
+}
+
 #endif

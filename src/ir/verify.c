@@ -136,10 +136,7 @@ static bool check_jump(verifier *v, const frit_node *jump)
 
 static bool combines(int64_t op, frit_type type)
 {
-    bool associative = op == FRIT_OP_ADD || op == FRIT_OP_MUL || op == FRIT_OP_MIN ||
-                       op == FRIT_OP_MAX || op == FRIT_OP_AND || op == FRIT_OP_OR ||
-                       op == FRIT_OP_XOR;
-    return associative && type.kind == FRIT_KIND_SCALAR &&
+    return frit_combines((frit_op)op) && type.kind == FRIT_KIND_SCALAR &&
            frit_dtype_in(type.dtype, frit_ops[op].families);
 }
 

@@ -1,10 +1,10 @@
 /* The printer, the parser and the verifier. */
 #include "base/writer.h"
-#include "files.h"
 #include "ir/builder.h"
 #include "ir/parse.h"
 #include "ir/print.h"
 #include "ir/verify.h"
+#include "read_text.h"
 
 static frit_ctx ctx;
 
