@@ -67,7 +67,7 @@ static bool compile(void *data)
 {
     const request *r = data;
     frit_kernel *k = r->kernel;
-    k->graph = frit_copy_graph(&k->ctx, r->program->graph);
+    k->graph = frit_reread_graph(&k->ctx, r->program->graph);
     if (!k->graph || !read_options(k, r->options) || !frit_emit_standalone(k->graph, &k->source))
         return false;
 

@@ -106,7 +106,7 @@ static void watch(void *data, const char *pass, const frit_graph *g)
 static bool run_passes(frit_ctx *ctx, const frit_program *program, watcher *w)
 {
     w->names.ctx = ctx;
-    frit_graph *g = frit_copy_graph(ctx, program->graph);
+    frit_graph *g = frit_reread_graph(ctx, program->graph);
     frit_pipeline pipeline = {.standalone = true, .verify = true, .observe = watch, .data = w};
     return g && frit_optimise(g, &pipeline);
 }
@@ -116,7 +116,7 @@ static const char *text_after(frit_ctx *ctx, const void *data)
     const request *r = data;
     watcher w = {.wanted = r->name, .mode = r->program->engine->settings.label_mode};
     if (!r->name) {
-        const frit_graph *g = frit_copy_graph(ctx, r->program->graph);
+        const frit_graph *g = frit_reread_graph(ctx, r->program->graph);
         return g ? frit_print(g, w.mode) : NULL;
     }
     if (run_passes(ctx, r->program, &w) && !w.text)
@@ -146,7 +146,7 @@ const char *frit_program_passes(frit_program *program)
 static const char *emit(frit_ctx *ctx, const void *data)
 {
     const frit_program *program = data;
-    frit_graph *g = frit_copy_graph(ctx, program->graph);
+    frit_graph *g = frit_reread_graph(ctx, program->graph);
     frit_source source = {0};
     return g && frit_emit_standalone(g, &source) ? source.text : NULL;
 }

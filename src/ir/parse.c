@@ -178,7 +178,7 @@ frit_graph *frit_parse(frit_ctx *ctx, const char *source, const char *text, size
     return NULL;
 }
 
-frit_graph *frit_copy_graph(frit_ctx *ctx, const frit_graph *g)
+frit_graph *frit_reread_graph(frit_ctx *ctx, const frit_graph *g)
 {
     frit_graph borrowed = *g;
     borrowed.ctx = ctx;

@@ -14,6 +14,6 @@ enum {
 frit_graph *frit_parse(frit_ctx *ctx, const char *source, const char *text, size_t length);
 
 /* A graph in `ctx` that has the same text. Null if `g` is past one of the limits above. */
-frit_graph *frit_copy_graph(frit_ctx *ctx, const frit_graph *g);
+frit_graph *frit_reread_graph(frit_ctx *ctx, const frit_graph *g);
 
 #endif

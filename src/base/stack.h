@@ -1,0 +1,10 @@
+/* stack.h: room for the passes, which recurse over expressions, whatever the caller's stack. */
+#ifndef FRIT_BASE_STACK_H
+#define FRIT_BASE_STACK_H
+
+#include "base/context.h"
+
+/* As `frit_protect`, but on a thread with a large stack, for which it waits. */
+bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *data);
+
+#endif
