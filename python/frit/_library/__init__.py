@@ -1,1 +1,51 @@
-"""NumPy, `math` and the numeric builtins, written over the primitives."""
+"""NumPy, `math` and the numeric builtins, as plain Python over `frit._primitives`.
+
+Capture inlines these definitions, so they fuse and differentiate like the user's own code, and
+whatever depends only on ranks, dtypes and constants evaluates away. Three rules hold throughout:
+
+- A definition matches NumPy in dtype, in scalar or array, in view or copy, and in exception type.
+- An argument that it cannot honour is left out of its signature, or meets `prim.unsupported`.
+- A branch on a length may be taken at run time, so both sides give one rank and one dtype.
+"""
+
+from . import (
+    builtin_functions,
+    calculus,
+    creation,
+    dtypes,
+    einsum,
+    elementwise,
+    grids,
+    joining,
+    linalg,
+    math_functions,
+    matrices,
+    products,
+    rearranging,
+    reductions,
+    selection,
+    sorting,
+    statistics,
+    views,
+)
+
+__all__ = [
+    "builtin_functions",
+    "calculus",
+    "creation",
+    "dtypes",
+    "einsum",
+    "elementwise",
+    "grids",
+    "joining",
+    "linalg",
+    "math_functions",
+    "matrices",
+    "products",
+    "rearranging",
+    "reductions",
+    "selection",
+    "sorting",
+    "statistics",
+    "views",
+]

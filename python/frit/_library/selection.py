@@ -1,0 +1,188 @@
+"""Finding, taking and putting elements."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from frit import _primitives as prim
+from frit._primitives import Array
+
+from . import common
+from .common import defines
+
+
+@defines(type(np.s_).__getitem__)
+def index_expression(self: Any, item: Any, /) -> Any:
+    return (item,) if common.flag(self.maketuple) and not isinstance(item, tuple) else item
+
+
+@defines(np.nonzero, np.ndarray.nonzero)
+def nonzero(a: Any) -> tuple[Array, ...]:
+    a = prim.asarray(a)
+    if a.ndim == 0:
+        prim.unsupported("np.nonzero of a scalar")
+    return prim.nonzero(a)
+
+
+@defines(np.flatnonzero)
+def flatnonzero(a: Any) -> Array:
+    return nonzero(common.flat(a))[0]
+
+
+@defines(np.argwhere)
+def argwhere(a: Any) -> Array:
+    return np.stack(nonzero(a)).T
+
+
+def _positions(indices: Any, n: int, mode: Any) -> Any:
+    """Return `indices` into `n` items as intp, brought into range as `mode` says."""
+    if not isinstance(indices, np.ndarray):
+        indices = prim.asarray(indices, np.intp)
+    positions = common.unwrapped(indices.astype(np.intp, casting="same_kind", copy=False))
+    if mode == "wrap":
+        return positions % n
+    if mode == "clip":
+        return np.clip(positions, 0, n - 1)
+    if mode != "raise":
+        prim.unsupported("a mode other than 'raise', 'wrap' or 'clip'")
+    return positions
+
+
+@defines(np.take, np.ndarray.take)
+def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+    a, k = common.with_axis(a, axis)
+    return common.deliver(common.along(a, k, _positions(indices, a.shape[k], mode)).copy(), out)
+
+
+def _key_along(arr: Array, indices: Array, axis: int) -> tuple[Array, ...]:
+    if indices.dtype.kind not in "iu":
+        raise IndexError("`indices` must be an integer array")
+    if indices.ndim != arr.ndim:
+        raise ValueError("`indices` and `arr` must have the same number of dimensions")
+    return common.replaced(np.indices(arr.shape, sparse=True), axis, indices)
+
+
+@defines(np.take_along_axis)
+def take_along_axis(arr: Array, indices: Array, axis: Any = -1) -> Array:
+    a, k = common.with_axis(arr, axis)
+    return a[_key_along(a, indices, k)]
+
+
+@defines(np.put_along_axis)
+def put_along_axis(arr: Array, indices: Array, values: Any, axis: Any) -> None:
+    if axis is None:
+        prim.unsupported("np.put_along_axis without an axis")
+    arr[_key_along(arr, indices, common.one_axis(axis, arr.ndim))] = values
+
+
+@defines(np.compress)
+def compress(condition: Any, a: Any, axis: Any = None) -> Array:
+    return take(a, nonzero(common.vector(condition))[0], axis)
+
+
+@defines(np.extract)
+def extract(condition: Any, arr: Any) -> Array:
+    return compress(common.flat(condition), arr)
+
+
+@defines(np.choose)
+def choose(a: Any, choices: Any) -> Any:
+    a = prim.asarray(a).astype(np.intp, casting="safe", copy=False)
+    options = [choices[k] for k in common.unrolled(prim.constant(len(choices)))]
+    prim.require(((a >= 0) & (a < len(options))).all(), ValueError, "invalid entry in choice array")
+    chosen = np.select([a == k for k in common.unrolled(len(options))], options, options[0])
+    return common.unwrapped(chosen)
+
+
+@defines(np.copyto)
+def copyto(dst: Array, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    src = common.operand(src)
+    if not isinstance(dst, np.ndarray):
+        raise TypeError("the destination must be an array")
+    dtype = np.result_type(src, dst) if common.is_python_scalar(src) else src.dtype
+    if not np.can_cast(dtype, dst.dtype, casting):
+        raise TypeError("cannot cast the data by this casting rule")
+    values = prim.asarray(src if type(src) is int else prim.asarray(src), dst.dtype)
+    if where is True:
+        dst[...] = values
+    else:
+        dst[...] = np.where(prim.asarray(where).astype(bool, casting="safe"), values, dst)
+
+
+def _values_for(a: Array, values: Any) -> Array:
+    if isinstance(values, np.ndarray) and not np.can_cast(values.dtype, a.dtype):
+        prim.unsupported("values that cannot be cast safely")
+    values = common.flat(prim.asarray(values, a.dtype))
+    prim.require((len(values) > 0) & (a.size > 0), NotImplementedError, "nothing to put")
+    return values
+
+
+@defines(np.putmask)
+def putmask(a: Array, /, mask: Any, values: Any) -> None:
+    mask = prim.asarray(mask, bool)
+    common.require_equal(mask.size, a.size)
+    repeated = np.resize(_values_for(a, values), a.shape)
+    a[...] = np.where(prim.reshape(mask, a.shape), repeated, a)
+
+
+@defines(np.put, np.ndarray.put)
+def put(a: Array, ind: Any, v: Any, /, mode: Any = "raise") -> None:
+    positions = common.flat(_positions(ind, a.size, mode))
+    values = np.resize(_values_for(a, v), len(positions))
+    inside = (positions >= -a.size) & (positions < a.size)
+    # NumPy makes the stores that come before a bad index.
+    prim.require(inside.all(), NotImplementedError, "np.put out of bounds")
+    a[np.unravel_index(positions % a.size, a.shape)] = values
+
+
+def _sorts_before(x: Any, y: Any) -> Any:
+    return (x < y) | (np.isnan(y) & ~np.isnan(x))
+
+
+def insertion_point(a: Array, x: Any, side: str) -> int:
+    """Return where `x` goes in the sorted vector `a`, in which NaN comes last."""
+    low, high = 0, len(a)
+    while low < high:
+        middle = low + ((high - low) >> 1)
+        item = prim.load(a, (middle,))
+        above = _sorts_before(item, x) if side == "left" else ~_sorts_before(x, item)
+        low, high = prim.select(above, middle + 1, low), prim.select(above, high, middle)
+    return low
+
+
+@defines(np.searchsorted, np.ndarray.searchsorted)
+def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+    if side not in ("left", "right"):
+        raise ValueError("the side must be 'left' or 'right'")
+    a, v = common.vector(a), prim.asarray(v)
+    dtype = np.result_type(a.dtype, v.dtype)
+    a, v = common.real_only(prim.asarray(a, dtype)), prim.asarray(v, dtype)
+    points = prim.tabulate(v.shape, np.intp, lambda i: insertion_point(a, prim.load(v, i), side))
+    return common.unwrapped(points)
+
+
+@defines(np.digitize)
+def digitize(x: Any, bins: Any, right: Any = False) -> Any:
+    x, bins = common.real_only(prim.asarray(x)), common.vector(bins)
+    side = "left" if common.flag(right) else "right"
+    if (bins[:-1] <= bins[1:]).all():
+        return searchsorted(bins, x, side)
+    prim.require(~np.isnan(bins).any(), NotImplementedError, "bins that hold NaN")
+    prim.require((bins[:-1] >= bins[1:]).all(), ValueError, "bins must be monotonic")
+    return len(bins) - searchsorted(bins[::-1], x, side)
+
+
+@defines(np.isin)
+def isin(element: Any, test_elements: Any, *, invert: Any = False) -> Array:
+    a, tests = prim.asarray(element), common.flat(test_elements)
+    if common.is_short(len(tests)):
+        found = (a[..., None] == tests).any(-1)
+    else:
+        integers = a.dtype.kind in "iu" and tests.dtype.kind in "iu"
+        if integers and np.result_type(a.dtype, tests.dtype).kind == "f":
+            prim.unsupported("np.isin between uint64 and signed integers")
+        tests = np.sort(tests)
+        found = (searchsorted(tests, a, "right") > searchsorted(tests, a)) & ~np.isnan(a)
+    return np.asarray(found != bool(invert), order="C")

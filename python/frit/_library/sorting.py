@@ -1,0 +1,162 @@
+"""Sorting and order statistics, which NumPy itself does, called from inside the launch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from frit import _primitives as prim
+from frit._primitives import Array
+
+from . import common
+from .common import Index, defines
+
+
+def _sort_into(out: Array, a: Array, axis: int, kind: Any, stable: Any) -> None:
+    out[...] = a
+    out.sort(axis, kind, stable=stable)
+
+
+def _argsort(a: Array, axis: int, kind: Any, stable: Any) -> Array:
+    return a.argsort(axis, kind, stable=stable)
+
+
+def _array_and_axis(a: Any, axis: Any) -> tuple[Array, int]:
+    a = prim.asarray(a)
+    return (common.flat(a), 0) if axis is None else (a, common.one_axis(axis, a.ndim))
+
+
+@defines(np.sort)
+def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
+    a, k = _array_and_axis(a, axis)
+    out = np.empty_like(a)
+    prim.call_python(_sort_into, (out,), (a, k, kind, stable))
+    return out
+
+
+@defines(np.ndarray.sort)
+def sort_in_place(a: Array, /, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> None:
+    a[...] = sort(a, common.integer(axis), kind, stable=stable)
+
+
+@defines(np.argsort, np.ndarray.argsort)
+def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
+    a, k = common.with_axis(a, axis)
+    return common.from_python(a.shape, np.intp, _argsort, a, k, kind, stable)
+
+
+def _lexsort(*keys: Array) -> Array:
+    return np.lexsort(keys)
+
+
+@defines(np.lexsort)
+def lexsort(keys: Any) -> Array:
+    arrays = [common.vector(keys[k]) for k in common.unrolled(prim.constant(len(keys)))]
+    if not arrays:
+        raise TypeError("need a sequence of one or more keys")
+    return common.from_python(arrays[0].shape, np.intp, _lexsort, *arrays)
+
+
+@defines(np.partition)
+def partition(a: Any, kth: Any, axis: Any = -1) -> Array:
+    a, k = _array_and_axis(a, axis)
+    partitioned = common.from_python(a.shape, a.dtype, np.partition, a, common.operand(kth), k)
+    return prim.astype(partitioned, a.dtype, prim.memory_order(a))
+
+
+@defines(np.argpartition)
+def argpartition(a: Any, kth: Any, axis: Any = -1) -> Array:
+    a, k = _array_and_axis(a, axis)
+    return common.from_python(a.shape, np.intp, np.argpartition, a, common.operand(kth), k)
+
+
+def _statistic_of_last_axes(
+    function: Callable[..., Any], a: Array, count: int, method: Any, *q: Any
+) -> Any:
+    axes = tuple(range(a.ndim - count, a.ndim))
+    return function(a, *q, axes, method=method) if q else function(a, axes)
+
+
+def _statistic_dtype(function: Callable[..., Any], dtype: Any, method: Any, *kinds: Any) -> Any:
+    """Return the dtype of a statistic, whose rules vary between versions. Runs at capture."""
+    q = [kind(0) if isinstance(kind, type) else np.zeros(1, kind) for kind in kinds]
+    return _statistic_of_last_axes(function, np.ones((1, 2), dtype), 1, method, *q).dtype
+
+
+def _order_statistic(
+    function: Callable[..., Any], a: Any, axis: Any, keepdims: Any, method: Any, *q: Any
+) -> Any:
+    a = prim.asarray(a)
+    prim.require(a.size > 0, NotImplementedError, "an order statistic of an empty array")
+    axes = common.some_axes(axis, a.ndim)
+    others = common.other_axes(axes, a.ndim)
+    kinds = [type(x) if common.is_scalar(x) else x.dtype for x in q]
+    dtype = prim.evaluate(_statistic_dtype, function, a.dtype, method, *kinds)
+    leading = np.shape(q[0]) if q else ()
+    arguments = function, prim.transpose(a, others + axes), len(axes), method, *q
+    shape = leading + common.picked(a.shape, others)
+    result = common.from_python(shape, dtype, _statistic_of_last_axes, *arguments)
+    if common.flag(keepdims):
+        return np.expand_dims(result, [len(leading) + k for k in axes])
+    return common.unwrapped(result)
+
+
+def _median(function: Callable[..., Any]) -> None:
+    @defines(function)
+    def median(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+        return _order_statistic(function, a, axis, keepdims, None)
+
+
+def _quantile(function: Callable[..., Any]) -> None:
+    @defines(function)
+    def quantile(
+        a: Any, q: Any, axis: Any = None, *, method: Any = "linear", keepdims: Any = False
+    ) -> Any:
+        return _order_statistic(function, a, axis, keepdims, method, common.operand(q))
+
+
+_median(np.median)
+_median(np.nanmedian)
+_quantile(np.quantile)
+_quantile(np.nanquantile)
+_quantile(np.percentile)
+_quantile(np.nanpercentile)
+
+
+def _run_starts(ordered: Array) -> Array:
+    """Return the mask of the elements that differ from the one before. NaN equals NaN."""
+
+    def element(index: Index) -> Any:
+        if index[0] == 0:
+            return np.True_
+        x, previous = ordered[index[0]], ordered[index[0] - 1]
+        return (x != previous) & ~np.isnan(previous)
+
+    return prim.tabulate(ordered.shape, bool, element)
+
+
+@defines(np.unique)
+def unique(
+    ar: Any, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False
+) -> Any:
+    a = common.real_only(prim.asarray(ar))
+    values = common.flat(a)
+    if common.flag(return_index) or common.flag(return_inverse):
+        order = argsort(values, stable=True)
+        ordered = values[order]
+    else:
+        ordered = sort(values)
+    is_start = _run_starts(ordered)
+    starts = np.flatnonzero(is_start)
+    results = [ordered[starts]]
+    if common.flag(return_index):
+        results.append(order[starts])
+    if common.flag(return_inverse):
+        inverse = prim.empty(values.shape, np.intp)
+        inverse[order] = np.cumsum(is_start) - 1
+        results.append(prim.reshape(inverse, a.shape))
+    if common.flag(return_counts):
+        results.append(np.diff(starts, append=len(values)))
+    return results[0] if len(results) == 1 else tuple(results)
