@@ -1,0 +1,112 @@
+"""Lists the registered definitions. Run it to rewrite docs/functions.md."""
+
+import builtins
+import inspect
+import math
+from pathlib import Path
+
+import numpy as np
+import scipy.special
+
+from frit._registry import definitions
+
+PAGE = Path(__file__).parents[2] / "docs" / "functions.md"
+
+PLACES = {
+    "np.": np,
+    "np.linalg.": np.linalg,
+    "np.fft.": np.fft,
+    "np.random.": np.random,
+    "np.lib.stride_tricks.": np.lib.stride_tricks,
+    "scipy.special.": scipy.special,
+    "math.": math,
+    "": builtins,
+    "ndarray.": np.ndarray,
+    "generic.": np.generic,
+    "ufunc.": np.ufunc,
+    "Generator.": np.random.Generator,
+    "int.": int,
+    "float.": float,
+    "complex.": complex,
+    "list.": list,
+}
+
+SUBSCRIPTED = {
+    type(np.mgrid).__getitem__: ["np.mgrid", "np.ogrid"],
+    type(np.r_).__getitem__: ["np.r_", "np.c_"],
+    type(np.s_).__getitem__: ["np.s_", "np.index_exp"],
+}
+
+INTRODUCTION = """\
+# Supported functions
+
+Operators, indexing, array attributes, scalar constructors and every ufunc compile, and so do the
+functions below. `ndarray.` marks a method of arrays and `generic.` one of NumPy's scalars. The
+second column gives the arguments that compile; any other is a graph break, as is a value that
+frit does not handle, such as `np.pad(..., mode="median")`. `...` stands for the arguments of the
+plain form: those of `np.sum` for `np.nansum`, or a distribution's own.
+
+To make another function compile, define it in plain Python over what already does:
+
+```python
+import frit
+import numpy as np
+import scipy.stats
+
+
+@frit.implements(scipy.stats.zscore)
+def zscore(a, axis=0):
+    return (a - np.mean(a, axis, keepdims=True)) / np.std(a, axis, keepdims=True)
+```
+
+Your definition comes before frit's own. Register it before the first call of the functions that
+use it, because compiled code keeps what it inlined.
+
+This page is written by `python tests/library/catalogue.py`.
+"""
+
+
+def names(function):
+    """Return how a program spells a function that has a definition."""
+    if function in SUBSCRIPTED:
+        return SUBSCRIPTED[function]
+    name = function.__name__
+    return [p + name for p, place in PLACES.items() if getattr(place, name, None) == function][:1]
+
+
+def library():
+    """Return the names of what each of frit's own definitions replaces."""
+    found = {}
+    for function, definition in definitions().items():
+        if definition.__module__.startswith("frit._library."):
+            assert names(function), function
+            found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
+    return list(found.values())
+
+
+def _arguments(definition):
+    parameters = inspect.signature(definition).parameters.values()
+    spelled = [
+        "..." if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) else p.name
+        for p in parameters
+        if p.name != "self"
+    ]
+    return ", ".join(dict.fromkeys(spelled))
+
+
+def page():
+    """Return the text of the page."""
+    sections = {}
+    for definition, replaced in library():
+        row = f"| {', '.join(f'`{name}`' for name in replaced)} | {_arguments(definition)} |\n"
+        sections.setdefault(inspect.getmodule(definition), []).append(row)
+    text = INTRODUCTION
+    for module in sorted(sections, key=lambda module: module.__name__):
+        title = module.__name__.rpartition(".")[2].replace("_", " ").capitalize()
+        text += f"\n## {title}\n\n{module.__doc__.splitlines()[0]}\n\n"
+        text += "| Function | Arguments |\n|---|---|\n" + "".join(sections[module])
+    return text
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())
