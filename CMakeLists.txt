@@ -82,6 +82,10 @@ if(FRIT_TESTS)
     add_dependencies(c_tests ${name})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/c)
   endforeach()
+
+  # The vector math exists only under a kernel's flags.
+  target_compile_options(test_math PRIVATE -O2 -march=native -fopenmp-simd -fno-math-errno
+                                           -fno-trapping-math)
 endif()
 
 if(FRIT_FUZZERS)

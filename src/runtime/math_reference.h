@@ -28,24 +28,33 @@ static inline double frit_reference_lgamma(double x)
     return lgamma_r(x, &sign);
 }
 
+static inline double frit_positive_digamma(double x)
+{
+    if (!(x < 16)) {
+        /* The asymptotic series, whose coefficients are Bernoulli numbers B(2k) / 2k. */
+        double z = 1 / (x * x);
+        double series = 1. / 12 - z * (1. / 120 - z * (1. / 252 - z * (1. / 240 - z / 132)));
+        return __builtin_log(x) - 0.5 / x - z * series;
+    }
+
+    /* digamma(x + 1) = digamma(x) + 1 / x moves x into [1, 2]. */
+    double sum = 0;
+    if (x < 1)
+        sum -= 1 / x++;
+    while (x > 2)
+        sum += 1 / --x;
+    double past_root = (x - 0x1.762d86356be3fp+0) - 0x1.b86a722197829p-54;
+    return sum + past_root * frit_digamma_polynomial_f64(x - 1.5);
+}
+
 static inline double frit_reference_digamma(double x)
 {
-    const double pi = 3.14159265358979323846;
-    double sum = 0;
-    if (x == 0)
-        return -1 / x;
-    if (x < 0) {
-        double fraction = x - __builtin_rint(x);
-        if (fraction == 0)
-            return NOT_A_NUMBER;
-        sum = -pi / __builtin_tan(pi * fraction);
-        x = 1 - x;
-    }
-    for (; x < 16; x += 1)
-        sum -= 1 / x;
-    double z = 1 / (x * x);
-    double series = 1. / 12 - z * (1. / 120 - z * (1. / 252 - z * (1. / 240 - z / 132)));
-    return sum + (__builtin_log(x) - 0.5 / x - z * series);
+    if (!(x < 0))
+        return frit_positive_digamma(x);
+    double fraction = x - __builtin_rint(x);
+    if (fraction == 0)
+        return NOT_A_NUMBER;
+    return frit_positive_digamma(1 - x) - 2 * HALF_PI / __builtin_tan(2 * HALF_PI * fraction);
 }
 
 #endif

@@ -1,7 +1,13 @@
 /* scalar.h: the arithmetic of every scalar op, as `frit_NAME_DTYPE`.
  *
  * The constant folder calls these functions and the emitter prints calls to them. They behave as
- * NumPy's ufuncs do and never trap. Every kernel parses them, so they use builtins, not <math.h>.
+ * NumPy's ufuncs do and never trap. Every kernel parses them, so they use builtins, not <math.h>,
+ * and a kernel may first define these to skip what it does not use:
+ *
+ *     FRIT_OMIT_STRIP_OPS   the ops that have strips, on floats, in both their forms
+ *     FRIT_OMIT_COMPLEX     c64 and c128
+ *     FRIT_OMIT_F32         f32 and c64
+ *     FRIT_OMIT_NARROW      every integer but i64
  */
 #ifndef FRIT_RUNTIME_SCALAR_H
 #define FRIT_RUNTIME_SCALAR_H
@@ -23,9 +29,11 @@
 #include "precision.h"
 #undef FRIT_PRECISION
 
+#ifndef FRIT_OMIT_F32
 #define FRIT_PRECISION 32
 #include "precision.h"
 #undef FRIT_PRECISION
+#endif
 
 #include "scalar_cast.h"
 

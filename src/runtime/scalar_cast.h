@@ -60,8 +60,10 @@ FRIT_INLINE frit_f64 frit_f64_from_i64(frit_i64 n)
     CAST(u64, t, UNSIGNED(u64, i64, t, 0x1p63f))
 /* clang-format on */
 
-CASTS_FROM(f32)
 CASTS_FROM(f64)
+#ifndef FRIT_OMIT_F32
+CASTS_FROM(f32)
+#endif
 
 #undef CAST
 #undef OR_MOST_NEGATIVE

@@ -98,14 +98,17 @@ static inline frit_bool frit_power_exceeds(frit_i64 base, frit_i64 exponent, fri
     return power > largest || power < -largest - 1;
 }
 
+SIGNED_OPS(i64, 64, frit_u64)
+
+#ifndef FRIT_OMIT_NARROW
 SIGNED_OPS(i8, 8, frit_u32)
 SIGNED_OPS(i16, 16, frit_u32)
 SIGNED_OPS(i32, 32, frit_u32)
-SIGNED_OPS(i64, 64, frit_u64)
 UNSIGNED_OPS(u8, 8, frit_u32)
 UNSIGNED_OPS(u16, 16, frit_u32)
 UNSIGNED_OPS(u32, 32, frit_u32)
 UNSIGNED_OPS(u64, 64, frit_u64)
+#endif
 
 #undef UNARY
 #undef BINARY

@@ -43,6 +43,12 @@ FRIT_INLINE REAL FN(lesser)(REAL a, REAL b)  { return a < b ? a : b; }
 FRIT_INLINE REAL FN(greater)(REAL a, REAL b) { return a > b ? a : b; }
 /* clang-format on */
 
+/* -a if the sign bit of b is set, else a. */
+FRIT_INLINE REAL FN(flip_sign)(REAL a, REAL b)
+{
+    return FN(from_bits)(FN(to_bits)(a) ^ (FN(to_bits)(b) & (BITS)1 << SIGN_SHIFT));
+}
+
 /* A choice between values that are both computed, so that no compiler needs a branch. */
 FRIT_INLINE REAL FN(choose)(frit_bool condition, REAL a, REAL b)
 {
