@@ -50,7 +50,7 @@ test-c: $(VENV)/ready
 	$(RUN) ctest --test-dir build/c --parallel $(JOBS) --timeout 300 --output-on-failure
 
 lint: installed
-	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/ruff check --quiet
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/mypy
@@ -58,7 +58,7 @@ lint: installed
 		--extra-arg=-fno-caret-diagnostics
 
 format: installed
-	$(BIN)/clang-format -i $(C_FILES)
+	@$(BIN)/clang-format -i $(C_FILES)
 	$(BIN)/ruff check --select I --fix --quiet
 	$(BIN)/ruff format --quiet
 
