@@ -1,22 +1,30 @@
 """The plain-Python definitions that capture inlines in place of other callables."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import cache
+from importlib import import_module
 from types import FunctionType
 from typing import Any, TypeVar
 
+from frit._library import PARTS
+
 _Definition = TypeVar("_Definition", bound=Callable[..., Any])
 
-_definitions: dict[object, Callable[..., Any]] = {}
+# A key, then the callable that it stands for and the definition of that.
+_definitions: dict[object, tuple[object, Callable[..., Any]]] = {}
 
-# Parts of the library that are still to be imported, each after the module that it defines
-# functions of: a program that has not imported that module cannot call them.
-_pending = {
-    "numpy": "frit._library",
-    "numpy.fft": "frit._library.fft",
-    "numpy.random": "frit._library.random",
-    "scipy.special": "frit._library.special",
-}
+# A program that has not imported one of these cannot be calling its functions.
+_PREREQUISITES = {"fft": "numpy.fft", "random": "numpy.random", "special": "scipy.special"}
+
+
+def _is_plain(function: object) -> bool:
+    """Return whether hashing `function` and reading its name run none of the user's code."""
+    return type(function).__module__.startswith(("builtins", "numpy", "_cython"))
+
+
+def _key(function: object) -> object:
+    return function if _is_plain(function) and isinstance(function, Hashable) else id(function)
 
 
 def implements(function: object) -> Callable[[_Definition], _Definition]:
@@ -31,22 +39,41 @@ def implements(function: object) -> Callable[[_Definition], _Definition]:
     def register(definition: _Definition) -> _Definition:
         if not isinstance(definition, FunctionType):
             raise TypeError(f"a definition must be a Python function, not {definition!r}")
-        if definition.__module__.startswith("frit._library."):
-            _definitions.setdefault(function, definition)  # The user's own comes first.
-        else:
-            _definitions[function] = definition
+        is_own = str(definition.__module__).startswith("frit._library.")
+        if not is_own or _key(function) not in _definitions:
+            _definitions[_key(function)] = function, definition
         return definition
 
     return register
 
 
-def definitions() -> dict[object, Callable[..., Any]]:
-    """Return the one dict of definitions, keyed by the callable that each replaces.
+@cache
+def _parts_by_name() -> dict[str, list[str]]:
+    parts: dict[str, list[str]] = {}
+    for part, names in PARTS.items():
+        for name in names.split():
+            parts.setdefault(name, []).append(part)
+    return parts
 
-    Call it for each capture: the dict grows as the program imports more modules.
-    """
-    for module, part in list(_pending.items()):
-        if module in sys.modules:
-            __import__(part)
-            _pending.pop(module, None)
-    return _definitions
+
+def _load(part: str) -> None:
+    if _PREREQUISITES.get(part, "numpy") in sys.modules:
+        import_module(f"frit._library.{part}")
+
+
+def definition_of(function: object) -> Callable[..., Any] | None:
+    """Return the definition that replaces `function`, if there is one."""
+    key = _key(function)
+    if key not in _definitions and _is_plain(function):
+        for part in _parts_by_name().get(getattr(function, "__name__", ""), ()):
+            _load(part)
+            if key in _definitions:
+                break
+    return _definitions[key][1] if key in _definitions else None
+
+
+def definitions() -> dict[object, Callable[..., Any]]:
+    """Return every definition by the callable that it replaces. This imports the whole library."""
+    for part in PARTS:
+        _load(part)
+    return dict(_definitions.values())

@@ -1,13 +1,16 @@
 """Lists the registered definitions. Run it to rewrite docs/functions.md."""
 
 import builtins
+import importlib
 import inspect
 import math
+import pkgutil
 from pathlib import Path
 
 import numpy as np
 import scipy.special
 
+from frit import _library
 from frit._registry import definitions
 
 PAGE = Path(__file__).parents[2] / "docs" / "functions.md"
@@ -25,6 +28,7 @@ PLACES = {
     "generic.": np.generic,
     "ufunc.": np.ufunc,
     "Generator.": np.random.Generator,
+    "RandomState.": np.random.RandomState,
     "int.": int,
     "float.": float,
     "complex.": complex,
@@ -74,14 +78,20 @@ def names(function):
     return [p + name for p, place in PLACES.items() if getattr(place, name, None) == function][:1]
 
 
+def own_definitions():
+    """Return frit's own definitions, by the callable that each replaces."""
+    for module in pkgutil.iter_modules(_library.__path__):
+        importlib.import_module(f"frit._library.{module.name}")
+    return {f: d for f, d in definitions().items() if d.__module__.startswith("frit._library.")}
+
+
 def library():
     """Return the names of what each of frit's own definitions replaces."""
     found = {}
-    for function, definition in definitions().items():
-        if definition.__module__.startswith("frit._library."):
-            assert names(function), function
-            found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
-    return list(found.values())
+    for function, definition in own_definitions().items():
+        assert names(function), function
+        found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
+    return sorted((sorted(spelled), definition) for definition, spelled in found.values())
 
 
 def _arguments(definition):
@@ -97,7 +107,7 @@ def _arguments(definition):
 def page():
     """Return the text of the page."""
     sections = {}
-    for definition, replaced in library():
+    for replaced, definition in library():
         row = f"| {', '.join(f'`{name}`' for name in replaced)} | {_arguments(definition)} |\n"
         sections.setdefault(inspect.getmodule(definition), []).append(row)
     text = INTRODUCTION

@@ -52,6 +52,7 @@ def operands(name):
         "x": dtype(2.5),
         "n": 5,
         "rng": np.random.default_rng(6),
+        "legacy": np.random.RandomState(6),
     }
     if name == "special":
         found["a"][:] = [[np.inf, -0.0, 0.5, np.nan], [np.nan] * 4, [-np.inf, 0.0, 2.5, -1.0]]

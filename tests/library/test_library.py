@@ -12,6 +12,7 @@ import scipy.stats
 from operands import FLOATS, INTEGERS, operands
 
 import frit
+from frit._library import PARTS
 
 ARRAY_CASES = [
     pytest.param(lines, name, id=f"{heading.partition(':')[0]}-{name}")
@@ -122,7 +123,7 @@ def test_implements_refuses_what_it_cannot_use():
 def test_every_function_has_rows():
     text = "".join((rows.HERE / name).read_text() for name in ("rows.txt", "scalar_rows.txt"))
     missing = []
-    for _, names in catalogue.library():
+    for names, _ in catalogue.library():
         for name in names:
             place, _, last = name.replace("psi", "digamma").rpartition(".")
             is_method = place and not place.startswith(("np", "math", "scipy"))
@@ -130,6 +131,21 @@ def test_every_function_has_rows():
             if not re.search((prefix if place else r"(?<![.\w])") + last + r"[(\[]", text):
                 missing.append(name)
     assert not missing
+
+
+def test_index_of_parts_is_current():
+    defined = {}
+    for function, definition in catalogue.own_definitions().items():
+        defined.setdefault(definition.__module__.rpartition(".")[2], set()).add(function.__name__)
+    assert defined == {part: set(names.split()) for part, names in PARTS.items()}
+
+
+def test_only_the_parts_in_use_are_imported(python):
+    code = (
+        "import sys, frit, numpy as np; frit.jit(lambda: np.zeros(2), fullgraph=True)();"
+        "print(*sorted(m for m in sys.modules if m.startswith(('frit._library.', 'scipy'))))"
+    )
+    assert python("-c", code).stdout.split() == ["frit._library.common", "frit._library.creation"]
 
 
 def test_page_is_current():

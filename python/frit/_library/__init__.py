@@ -8,44 +8,74 @@ whatever depends only on ranks, dtypes and constants evaluates away. Three rules
 - A branch on a length may be taken at run time, so both sides give one rank and one dtype.
 """
 
-from . import (
-    builtin_functions,
-    calculus,
-    creation,
-    dtypes,
-    einsum,
-    elementwise,
-    grids,
-    joining,
-    linalg,
-    math_functions,
-    matrices,
-    products,
-    rearranging,
-    reductions,
-    selection,
-    sorting,
-    statistics,
-    views,
-)
-
-__all__ = [
-    "builtin_functions",
-    "calculus",
-    "creation",
-    "dtypes",
-    "einsum",
-    "elementwise",
-    "grids",
-    "joining",
-    "linalg",
-    "math_functions",
-    "matrices",
-    "products",
-    "rearranging",
-    "reductions",
-    "selection",
-    "sorting",
-    "statistics",
-    "views",
-]
+# The `__name__` of each callable that a module defines. Importing all of them would cost more than
+# the rest of a first call, so a module is imported when one of its names is met.
+PARTS = {
+    "builtin_functions": """
+        all any bit_count bit_length conjugate is_integer max min round sort sorted sum
+    """,
+    "calculus": """
+        blackman convolve correlate diff ediff1d gradient hamming hanning interp polyval trapezoid
+    """,
+    "creation": """
+        array asanyarray asarray ascontiguousarray asfortranarray astype copy empty empty_like fill
+        fromiter full full_like ndarray ones ones_like tolist zeros zeros_like
+    """,
+    "dtypes": "finfo iinfo iscomplexobj isrealobj isscalar issubdtype promote_types",
+    "einsum": "einsum tensordot",
+    "elementwise": """
+        allclose angle around array_equal clip conj conjugate fix imag isclose isneginf isposinf
+        nan_to_num real round select sinc where
+    """,
+    "fft": """
+        fft fft2 fftfreq fftn fftshift ifft ifft2 ifftn ifftshift irfft irfft2 irfftn rfft rfft2
+        rfftfreq rfftn
+    """,
+    "grids": """
+        __getitem__ arange fromfunction geomspace indices ix_ linspace logspace meshgrid
+        ravel_multi_index unravel_index
+    """,
+    "joining": """
+        __getitem__ append block column_stack concatenate delete dstack hstack insert stack vstack
+    """,
+    "linalg": "cholesky det eigh eigvalsh inv matrix_power norm pinv qr slogdet solve svd",
+    "math_functions": """
+        acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist erf
+        erfc exp exp2 expm1 fabs factorial floor fmod fsum gamma gcd hypot isclose isfinite isinf
+        isnan isqrt lcm lgamma log log10 log1p log2 modf perm pow prod radians sin sinh sqrt tan
+        tanh trunc
+    """,
+    "matrices": """
+        diag diag_indices diag_indices_from diagflat diagonal eye fill_diagonal identity trace tri
+        tril tril_indices tril_indices_from triu triu_indices triu_indices_from vander
+    """,
+    "products": "cross dot inner kron matmul outer vdot vecdot",
+    "random": """
+        beta binomial chisquare choice exponential gamma geometric gumbel integers laplace logistic
+        lognormal normal permutation poisson rand randint randn random rayleigh shuffle
+        standard_cauchy standard_exponential standard_normal standard_t uniform weibull
+    """,
+    "rearranging": "pad repeat resize roll tile",
+    "reductions": """
+        all amax amin any argmax argmin count_nonzero cumprod cumsum max min nanargmax nanargmin
+        nancumprod nancumsum nanmax nanmin nanprod nansum prod ptp sum
+    """,
+    "selection": """
+        __getitem__ argwhere choose compress copyto digitize extract flatnonzero isin nonzero put
+        put_along_axis putmask searchsorted take take_along_axis
+    """,
+    "sorting": """
+        argpartition argsort lexsort median nanmedian nanpercentile nanquantile partition percentile
+        quantile sort unique
+    """,
+    "special": """
+        erf erfc expit gamma gammaln log_expit log_softmax logit logsumexp ndtr psi softmax xlog1py
+        xlogy
+    """,
+    "statistics": "average bincount corrcoef cov histogram mean nanmean nanstd nanvar std var",
+    "views": """
+        array_split atleast_1d atleast_2d atleast_3d broadcast_shapes broadcast_to dsplit
+        expand_dims flatten flip fliplr flipud hsplit matrix_transpose moveaxis ndim ravel reshape
+        rot90 shape size sliding_window_view split squeeze swapaxes transpose vsplit
+    """,
+}

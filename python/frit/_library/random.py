@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, RandomState
 
 from frit import _primitives as prim
 from frit._primitives import Array
@@ -13,7 +14,7 @@ from frit._primitives import Array
 from . import common
 from .common import ABSENT, defines
 
-Generator = np.random.Generator
+Source = Generator | RandomState
 
 # Each distribution's dtype, and its parameters before `size` with their defaults.
 _LOCATED = (("loc", 0.0), ("scale", 1.0))
@@ -47,7 +48,10 @@ def _draw(
     function: Callable[..., Any], dtype: Any, leading: Sequence[Any], size: Any, *trailing: Any
 ) -> Any:
     """Return `function(*leading, size, *trailing)`, as a NumPy scalar if it gives a scalar."""
-    args = [x if x is None or isinstance(x, Generator) else common.operand(x) for x in leading]
+    args = [
+        x if x is None or isinstance(x, (Generator, RandomState)) else common.operand(x)
+        for x in leading
+    ]
     if size is None:
         shape = prim.broadcast_shapes(*[x.shape for x in args if isinstance(x, np.ndarray)])
     else:
@@ -61,24 +65,40 @@ def _as_python(drawn: Any) -> Any:
     return drawn.item() if isinstance(drawn, np.generic) else drawn
 
 
+def _defines_legacy(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return a decorator that defines a method of RandomState, and its twin in `np.random`."""
+    function = getattr(np.random, name)
+    source = function.__self__
+
+    def register(definition: Callable[..., Any]) -> Callable[..., Any]:
+        @defines(function)
+        def from_global_state(*args: Any, **options: Any) -> Any:
+            return definition(source, *args, **options)
+
+        return defines(getattr(RandomState, name))(definition)
+
+    return register
+
+
 def _distribution(
-    function: Callable[..., Any], dtype: type, parameters: tuple[tuple[str, Any], ...]
-) -> None:
+    method: Callable[..., Any], dtype: type, parameters: tuple[tuple[str, Any], ...]
+) -> Callable[..., Any]:
     named = (*parameters, ("size", None))
 
-    @defines(function)
-    def draw(*args: Any, **options: Any) -> Any:
+    def draw(self: Source, *args: Any, **options: Any) -> Any:
         values = [*args, *[options.pop(name, default) for name, default in named[len(args) :]]]
         if options or len(values) > len(named) or any(x is ABSENT for x in values):
             prim.unsupported("these arguments of a random draw")
-        return _as_python(_draw(function, dtype, values[:-1], values[-1]))
+        return _as_python(_draw(method, dtype, (self, *values[:-1]), values[-1]))
+
+    return draw
 
 
-for _name, (_dtype, _parameters) in _DISTRIBUTIONS.items():
-    _distribution(getattr(Generator, _name), _dtype, (("self", ABSENT), *_parameters))
-    _distribution(getattr(np.random, _name), _dtype, _parameters)
-_distribution(np.random.random, float, ())
-_distribution(np.random.standard_normal, float, ())
+for _name, _signature in _DISTRIBUTIONS.items():
+    defines(getattr(Generator, _name))(_distribution(getattr(Generator, _name), *_signature))
+    _defines_legacy(_name)(_distribution(getattr(RandomState, _name), *_signature))
+for _name in ("random", "standard_normal"):
+    _defines_legacy(_name)(_distribution(getattr(RandomState, _name), float, ()))
 
 
 def _standard_into(out: Array, function: Callable[..., Any], generator: Generator) -> None:
@@ -98,14 +118,14 @@ _standard(Generator.standard_normal)
 _standard(Generator.standard_exponential)
 
 
-@defines(np.random.rand)
-def rand(*args: Any) -> Any:
-    return np.random.random(args or None)
+@_defines_legacy("rand")
+def rand(self: RandomState, *args: Any) -> Any:
+    return _as_python(_draw(RandomState.random, float, (self,), args or None))
 
 
-@defines(np.random.randn)
-def randn(*args: Any) -> Any:
-    return np.random.standard_normal(args or None)
+@_defines_legacy("randn")
+def randn(self: RandomState, *args: Any) -> Any:
+    return _as_python(_draw(RandomState.standard_normal, float, (self,), args or None))
 
 
 @defines(Generator.integers)
@@ -121,17 +141,21 @@ def integers(
     return _as_python(drawn) if dtype is int or dtype is bool else drawn
 
 
-@defines(np.random.randint)
-def randint(low: Any, high: Any = None, size: Any = None) -> Any:
-    return _as_python(_draw(np.random.randint, int, (low, high), size))
+@_defines_legacy("randint")
+def randint(self: RandomState, low: Any, high: Any = None, size: Any = None) -> Any:
+    return _as_python(_draw(RandomState.randint, int, (self, low, high), size))
 
 
-def _choice(
-    function: Callable[..., Any], owner: Sequence[Any], a: Any, size: Any, replace: Any, p: Any
-) -> Any:
+def _kind(source: Source) -> Any:
+    return Generator if isinstance(source, Generator) else RandomState
+
+
+@defines(Generator.choice)
+@_defines_legacy("choice")
+def choice(self: Source, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
     population = common.integer(a) if common.is_scalar(a) else len(common.vector(a))
     weights = None if p is None else prim.asarray(p)
-    chosen = _draw(function, int, (*owner, population), size, replace, weights)
+    chosen = _draw(_kind(self).choice, int, (self, population), size, replace, weights)
     if common.is_scalar(a):
         return _as_python(chosen)
     if size is not None and chosen.ndim == 0:
@@ -139,49 +163,23 @@ def _choice(
     return prim.asarray(a)[chosen]
 
 
-@defines(Generator.choice)
-def choice(self: Generator, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-    return _choice(Generator.choice, (self,), a, size, replace, p)
-
-
-@defines(np.random.choice)
-def global_choice(a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-    return _choice(np.random.choice, (), a, size, replace, p)
-
-
-def _shuffle_into(out: Array, function: Callable[..., Any], *args: Any) -> None:
-    out[...] = args[-1]
-    function(*args[:-1], out)
-
-
-def _shuffled(function: Callable[..., Any], owner: Sequence[Any], x: Any) -> Array:
-    items = np.arange(common.integer(x)) if common.is_scalar(x) else prim.asarray(x)
-    out = prim.empty(items.shape, items.dtype)
-    prim.call_python(_shuffle_into, (out,), (function, *owner, items), True)
-    return out
-
-
-def _shuffle(function: Callable[..., Any], owner: Sequence[Any], x: Any) -> None:
-    if not isinstance(x, np.ndarray) or not x.flags.writeable:
-        prim.unsupported("shuffling something other than a writeable array")
-    x[...] = _shuffled(function, owner, x)
+def _shuffle_into(out: Array, source: Source, items: Array) -> None:
+    out[...] = items
+    _kind(source).shuffle(source, out)
 
 
 @defines(Generator.permutation)
-def permutation(self: Generator, x: Any) -> Array:
-    return _shuffled(Generator.shuffle, (self,), x)
-
-
-@defines(np.random.permutation)
-def global_permutation(x: Any) -> Array:
-    return _shuffled(np.random.shuffle, (), x)
+@_defines_legacy("permutation")
+def permutation(self: Source, x: Any) -> Array:
+    items = np.arange(common.integer(x)) if common.is_scalar(x) else prim.asarray(x)
+    out = prim.empty(items.shape, items.dtype)
+    prim.call_python(_shuffle_into, (out,), (self, items), True)
+    return out
 
 
 @defines(Generator.shuffle)
-def shuffle(self: Generator, x: Any) -> None:
-    _shuffle(Generator.shuffle, (self,), x)
-
-
-@defines(np.random.shuffle)
-def global_shuffle(x: Any) -> None:
-    _shuffle(np.random.shuffle, (), x)
+@_defines_legacy("shuffle")
+def shuffle(self: Source, x: Any) -> None:
+    if not isinstance(x, np.ndarray) or not x.flags.writeable:
+        prim.unsupported("shuffling something other than a writeable array")
+    x[...] = permutation(self, x)
