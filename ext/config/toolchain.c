@@ -1,17 +1,17 @@
-/* toolchain.c: the compiler and the disk cache, as the `frit` command shows them. */
+/* toolchain.c: the compiler, the disk cache and the cores, as the `frit` command shows them. */
 #include "config/bridge.h"
 #include "config/config.h"
 
 #include "codegen/cache.h"
 #include "codegen/toolchain.h"
+#include "runtime/runtime.h"
 
 static bool describe_compiler(frit_errand *errand, void *Py_UNUSED(data))
 {
     frit_toolchain toolchain;
     if (!frit_find_toolchain(&errand->ctx, frit_current_settings(), NULL, &toolchain))
         return false;
-    const char *flags = frit_join_texts(&errand->ctx, toolchain.flags, " ");
-    errand->result = Py_BuildValue("Ns", PyUnicode_DecodeFSDefault(toolchain.compiler), flags);
+    errand->result = PyUnicode_DecodeFSDefault(toolchain.compiler);
     return errand->result != NULL;
 }
 
@@ -43,9 +43,15 @@ static PyObject *trim_cache(PyObject *Py_UNUSED(module), PyObject *args)
     return frit_run_errand(trim, &limit, PyExc_OSError, 1);
 }
 
+static PyObject *default_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    return PyLong_FromLong(frit_default_threads());
+}
+
 static PyMethodDef functions[] = {
     {"find_compiler", find_compiler, METH_NOARGS},
     {"trim_cache", trim_cache, METH_VARARGS},
+    {"default_threads", default_threads, METH_NOARGS},
     {0},
 };
 

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -85,9 +86,7 @@ def _compile_probe() -> Any:
 
 
 def _check_compiler() -> str:
-    import tempfile
-
-    compiler, _ = _core.find_compiler()
+    compiler = _core.find_compiler()
     with tempfile.TemporaryDirectory() as empty, frit.config.override(cache_dir=empty):
         start = time.perf_counter()
         _compile_probe()
@@ -95,7 +94,9 @@ def _check_compiler() -> str:
 
 
 def _check_threads() -> str:
-    return f"{len(os.sched_getaffinity(0))} cores available, num_threads {frit.config.num_threads}"
+    _compile_probe()
+    threads = frit.config.num_threads or _core.default_threads()
+    return f"launches use up to {threads}, on {len(os.sched_getaffinity(0))} cores"
 
 
 def _check_cache() -> str:
