@@ -13,9 +13,7 @@ from . import flow
 from .listing import Listing
 from .translate import Translator
 
-KNOWN_VERSION = (
-    sys.implementation.name == "cpython" and (3, 11) <= sys.version_info[:2] <= (3, 14)
-)
+KNOWN_VERSION = sys.implementation.name == "cpython" and (3, 11) <= sys.version_info[:2] <= (3, 14)
 
 # Slot names, the first free variable's slot, stack size, blocks, loops.
 Decoded = tuple[tuple[str, ...], int, int, list[flow.BlockRow], list[flow.LoopRow]]

@@ -33,7 +33,9 @@ def arrange(
     blocks = _reverse_postorder(entry)
     cycles = _find_cycles(blocks)
     if any(entry in members for members in cycles.values()):
-        entry.instructions = [("UNSUPPORTED", 0, "a loop with two entries", *entry.instructions[0][3:])]
+        entry.instructions = [
+            ("UNSUPPORTED", 0, "a loop with two entries", *entry.instructions[0][3:])
+        ]
         entry.successors = ()
         return arrange(entry, {}, slot_count)
     if cycles:

@@ -125,7 +125,9 @@ class Listing:
             earlier.setdefault(places[index], []).append(index)
         for second in range(body, end + 1):
             for first in earlier.get(places[second], ()):
-                if JUMP not in (self.names[first], self.names[second]) and self._same(first, second):
+                if JUMP not in (self.names[first], self.names[second]) and self._same(
+                    first, second
+                ):
                     self.names[second] = JUMP
                     self.targets[second] = first
                     return first
@@ -153,5 +155,8 @@ class Listing:
             after = self.targets[index], index + 1
             return tests_none, after if jumps_if else after[::-1]
         if index in self.targets:
-            return name, (self.targets[index],) if name == JUMP else (self.targets[index], index + 1)
+            return name, (self.targets[index],) if name == JUMP else (
+                self.targets[index],
+                index + 1,
+            )
         return (name, self.arguments[index]), () if name in _ENDS else (index + 1,)

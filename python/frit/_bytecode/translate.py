@@ -334,7 +334,9 @@ class Translator:
     def add_call_slot(self) -> None:
         """Put the empty half of a call on the side of the callee where this version has it."""
         callee = self.stack[-1]
-        self.stack = self.stack[:-1] + (callee + _ABSENT if _VERSION >= (3, 13) else _ABSENT + callee)
+        self.stack = self.stack[:-1] + (
+            callee + _ABSENT if _VERSION >= (3, 13) else _ABSENT + callee
+        )
 
     # Attributes, items and operators
 
@@ -383,7 +385,11 @@ class Translator:
             self._to_bool()
 
     def _to_bool(self, _: int = 0) -> None:
-        if self.listing.names[self.next] not in ("POP_JUMP_IF_TRUE", "POP_JUMP_IF_FALSE", "UNARY_NOT"):
+        if self.listing.names[self.next] not in (
+            "POP_JUMP_IF_TRUE",
+            "POP_JUMP_IF_FALSE",
+            "UNARY_NOT",
+        ):
             self.negate(2)
 
     def negate(self, times: int) -> None:
@@ -529,7 +535,9 @@ class Translator:
     def _for_iter(self, _: int) -> None:
         body = self.reach(self.next, _VALUE)
         self.stack = self.stack[:-1]
-        self.end("FOR_ITER", body, self.reach(self.target(), 2 * _ABSENT if _VERSION >= (3, 12) else ""))
+        self.end(
+            "FOR_ITER", body, self.reach(self.target(), 2 * _ABSENT if _VERSION >= (3, 12) else "")
+        )
 
     def _end_for(self, _: int) -> None:
         self.stack = self.stack[: -2 if _VERSION == (3, 12) else -1]

@@ -1,0 +1,140 @@
+"""Everything that is split or compiled on behalf of one jitted function."""
+
+import ast
+import functools
+import inspect
+from collections.abc import Callable
+from types import CellType, CodeType, FunctionType, MethodType
+from typing import Any
+
+from .rewrite import BreakInfo, Rewrite
+from .source import find_source
+from .work import is_installed
+
+Jit = Callable[[Any], Any]
+Server = Callable[[Any], Any]
+
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE
+_FRAME_FUNCTIONS = {"locals", "eval", "exec", "breakpoint"}
+_FRAME_ATTRIBUTES = {"_getframe", "currentframe", "f_locals", "set_trace"}
+# As in numexpr and pandas, which look the names in a string up in their caller's frame.
+_STRING_EVALUATORS = {"eval", "evaluate", "query"}
+
+
+def _unchanged(function: Any) -> Any:
+    return function
+
+
+class Family:
+    """Tables are by the identity of a code object, which `_codes` keeps alive."""
+
+    def __init__(self, jit: Jit) -> None:
+        self._jit = jit
+        self._codes: list[CodeType] = []
+        self._rewrites: dict[int, Rewrite | None] = {}  # A region's is that of its function.
+        self._servers: dict[int, Server] = {}  # What turns a callee into the thing to call.
+
+    def split(self, target: Any, info: BreakInfo | None) -> Any:
+        replaced = _through_callable(target, lambda function: self._split(function, info))
+        return None if replaced is target else replaced
+
+    def callee(self, target: Any) -> Any:
+        """Return what the Python part of a split function should call in place of `target`."""
+        if type(target) is not FunctionType:
+            return _through_callable(target, self.callee)
+        server = self._servers.get(id(target.__code__)) or self._add_callee(target)
+        return server(target)
+
+    def server(self, code: CodeType, namespace: dict[str, Any]) -> Server:
+        """Compile through a blank function, so as to keep none of the user's closures alive."""
+        blank = FunctionType(code, namespace, closure=tuple(CellType() for _ in code.co_freevars))
+        serving: Server = self._jit(blank)._serving
+        return serving
+
+    def claim(self, code: CodeType, rewrite: Rewrite | None) -> None:
+        self._codes.append(code)
+        self._rewrites[id(code)] = rewrite
+
+    def _add_callee(self, function: FunctionType) -> Server:
+        code = function.__code__
+        self._codes.append(code)
+        server = self.server(code, function.__globals__) if _is_users(function) else _unchanged
+        return self._servers.setdefault(id(code), server)
+
+    def _split(self, function: FunctionType, info: BreakInfo | None) -> FunctionType:
+        code = function.__code__
+        if id(code) not in self._rewrites:
+            if info is None:
+                self._codes.append(code)
+                self._servers[id(code)] = _unchanged
+                return function
+            if not (info.frames or code.co_flags & _SUSPENDS):
+                return function  # The arguments do not fit, which Python will say.
+            self._start_rewrite(function, info)
+        rewrite = self._rewrites[id(code)]
+        if not rewrite or (info and info.frames and info.frames[0][0] is not code):
+            return function
+        return rewrite.learn(function, info)
+
+    def _start_rewrite(self, function: FunctionType, info: BreakInfo) -> None:
+        """From now on, calls from Python parts go straight to the split form, if there is one."""
+        code = function.__code__
+        source = None if code.co_flags & inspect.CO_ASYNC_GENERATOR else find_source(function)
+        peeked_at = any("f_locals" in frame[0].co_names for frame in info.frames)
+        if not source or peeked_at or any(map(_inspects_frame, ast.walk(source.definition))):
+            self.claim(code, None)
+            self._servers[id(code)] = _unchanged
+            return
+        rewrite = Rewrite(function, source, self)
+        self.claim(code, rewrite)
+        self._servers[id(code)] = rewrite.best_form
+
+
+def _through_callable(target: Any, change: Callable[[FunctionType], Any]) -> Any:
+    """Change the function that a callable runs. Return the callable itself if nothing changes."""
+    kind = type(target)
+    if kind is FunctionType:
+        return change(target)
+    if kind is functools.partial:
+        inner = _through_callable(target.func, change)
+        return target if inner is target.func else kind(inner, *target.args, **target.keywords)
+    if kind is MethodType:
+        function, owner = target.__func__, target.__self__
+    else:
+        function, owner = _call_method(kind), target
+    if type(function) is not FunctionType:
+        return target
+    changed = change(function)
+    return target if changed is function else MethodType(changed, owner)
+
+
+def _call_method(kind: type) -> object:
+    for base in kind.__mro__:
+        if "__call__" in vars(base):
+            return vars(base)["__call__"]
+    return None
+
+
+def _is_users(function: Any) -> bool:
+    """Whether the function is the user's own, or a library's wrapper round one."""
+    inner = inspect.unwrap(function, stop=lambda wrapper: type(wrapper) is not FunctionType)
+    return any(
+        type(layer) is FunctionType and not is_installed(layer.__code__.co_filename)
+        for layer in (function, inner)
+    )
+
+
+def _inspects_frame(node: ast.AST) -> bool:
+    match node:
+        case ast.Name(id=name) if name in _FRAME_FUNCTIONS | _FRAME_ATTRIBUTES:
+            return True
+        case ast.Attribute(attr=name) if name in _FRAME_ATTRIBUTES:
+            return True
+        case ast.Call(func=ast.Name(id="vars" | "dir"), args=[]):
+            return True
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[first, *_]):
+            is_text = isinstance(first, ast.JoinedStr) or isinstance(
+                getattr(first, "value", 0), str
+            )
+            return is_text and name in _STRING_EVALUATORS
+    return False

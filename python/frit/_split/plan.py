@@ -1,0 +1,195 @@
+"""What has been learnt of one function: which statements stay Python, and how others were split.
+
+A plan only grows, and each break makes the runs of statements that are left for regions smaller.
+"""
+
+import ast
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+from .flow import Entry, Flow
+from .hoist import Hoister
+from .syntax import (
+    DEFINITIONS,
+    TRIES,
+    WITHS,
+    Block,
+    Function,
+    blocks,
+    expression,
+    head,
+    map_children,
+    parameters,
+    parse,
+    replace,
+    walk_now,
+)
+from .variables import NO_NAMES, Names, declared, local_names, shared_names
+from .work import Work
+
+# Where a piece of source starts and ends, each as a line and a column.
+Span = tuple[tuple[int, int], tuple[int, int]]
+
+_SUSPENDING = (ast.Yield, ast.YieldFrom, ast.Await, ast.AsyncFor, ast.AsyncWith)
+
+
+def span_of(node: Any) -> Span:
+    return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+
+
+class Plan:
+    def __init__(self, function: FunctionType, definition: Function) -> None:
+        code = function.__code__
+        self.globals = declared(definition.body, ast.Global)
+        self.nonlocals = declared(definition.body, ast.Nonlocal)
+        self.locals = local_names(definition.args, [*definition.body])
+        self.shared = shared_names(definition) & self.locals
+        self.work = Work(function, self.locals.union(code.co_freevars))
+        self.flow = Flow()
+        self.entry = Entry(*[frozenset(parameters(definition.args))] * 2)
+        self.python: set[ast.stmt] = set()  # Their blocks may still hold regions.
+        self.settled: set[ast.stmt] = set()  # To be left just as they are.
+        self.cuts: set[ast.stmt] = set()  # No region runs on into one of these.
+        self.foreign_calls: set[Span] = set()  # Seen to call something that is not the user's.
+        self._splits: dict[ast.stmt, Block] = {}
+
+        positional = definition.args.posonlyargs + definition.args.args
+        self._self = positional[0].arg if positional and "__class__" in code.co_freevars else None
+        self.body = [self._normalise(statement) for statement in definition.body]
+        while path := self._find_frame_user():
+            self._keep_in_python(path)
+
+    def _normalise(self, node: Any) -> Any:
+        """Remove whatever would mean something else in a nested function."""
+        match node:
+            case ast.Global() | ast.Nonlocal() | ast.AnnAssign(target=ast.Name(), value=None):
+                return parse("pass", node)[0]
+            case ast.AnnAssign(target=target, value=ast.expr() as value):
+                node = parse("TARGET = VALUE", node, TARGET=target, VALUE=value)[0]
+            case ast.Call(func=ast.Name(id="super"), args=[], keywords=[]) if self._self:
+                return replace(
+                    node, args=[expression(name, node) for name in ("__class__", self._self)]
+                )
+        return node if isinstance(node, DEFINITIONS) else map_children(node, self._normalise)
+
+    def current(self, block: Block) -> Block:
+        """Return the block with each statement that has been split replaced by its pieces."""
+        return [
+            piece
+            for statement in block
+            for piece in (
+                self.current(self._splits[statement]) if statement in self._splits else [statement]
+            )
+        ]
+
+    def learn_break(self, block: Block, span: Span | None, *, by_handler: bool) -> None:
+        """Note that capture of a block broke at a place, or at none that the source has."""
+        path = self._locate(block, span) if span else None
+        if not path:
+            self._divide(self.current(block))
+            return
+        handlers = [depth for depth, node in enumerate(path) if isinstance(node, TRIES + WITHS)]
+        if by_handler and handlers:
+            path = path[: handlers[-1] + 1]
+        self._keep_in_python(path)
+
+    def settle(self, block: Block) -> None:
+        self.settled.update(
+            statement for statement in self.current(block) if statement not in self.python
+        )
+
+    def _divide(self, block: Block) -> None:
+        """Narrow down a break whose cause is not known, such as a result that cannot leave."""
+        closures = [statement for statement in block if _binds_closure(statement)]
+        if closures or len(block) == 1:
+            for statement in closures or block:
+                self._keep_in_python([statement])
+        else:
+            self.cuts.add(block[len(block) // 2])
+
+    def _keep_in_python(self, path: list[Any]) -> None:
+        """Mark the last node of a path, and the statements that hold it, from the inside out."""
+        depths = [depth for depth, node in enumerate(path) if isinstance(node, ast.stmt)]
+        for depth in reversed(depths):
+            statement = path[depth]
+            if statement not in self.python:
+                bound = self._bound_before(statement, self.body, self.entry) or NO_NAMES
+                hoister = Hoister(self.work, bound - self.shared, self.locals - bound)
+                hoister.split(path[depth:] if depth == depths[-1] else [statement])
+                if hoister.statements != [statement]:
+                    self._splits[statement] = hoister.statements
+                self.python |= hoister.python
+
+    def _bound_before(self, wanted: ast.stmt, block: Block, entry: Entry) -> Names | None:
+        """Return the local variables that are certainly bound, if the block holds the statement."""
+        for statement in self.current(block):
+            if statement is wanted:
+                return entry.bound & self.locals
+            for inner in blocks(statement):
+                bound = self._bound_before(
+                    wanted, inner, self.flow.entry_to(inner, statement, entry)
+                )
+                if bound is not None:
+                    return bound
+            entry = entry.after(self.flow.of(statement))
+        return None
+
+    def _paths(self, block: Block, above: tuple[ast.AST, ...] = ()) -> Iterator[tuple[Any, ...]]:
+        """Yield the way down to each statement and expression of the function's own scope."""
+        for statement in self.current(block):
+            pending: list[tuple[ast.AST, ...]] = [(*above, statement)]
+            while pending:
+                path = pending.pop()
+                if hasattr(path[-1], "lineno") and not isinstance(path[-1], ast.keyword):
+                    yield path
+                if not isinstance(path[-1], DEFINITIONS):
+                    pending += [(*_without_keyword(path), child) for child in head(path[-1])]
+            for inner in blocks(statement):
+                yield from self._paths(inner, (*above, statement))
+
+    def _locate(self, block: Block, span: Span) -> list[Any] | None:
+        """Return the path to the smallest node that covers the span."""
+        best: tuple[Any, ...] | None = None
+        best_rank = None
+        for path in self._paths(block):
+            start, end = span_of(path[-1])
+            if start <= span[0] and span[1] <= end:
+                # A temporary has the span of the expression that it stands for.
+                rank = (
+                    start,
+                    (-end[0], -end[1]),
+                    not isinstance(path[-1], ast.Name | ast.stmt),
+                    len(path),
+                )
+                if best_rank is None or rank > best_rank:
+                    best, best_rank = path, rank
+        return list(best) if best else None
+
+    def _find_frame_user(self) -> list[Any] | None:
+        """Return the path to something that only works in the function's own frame."""
+        for path in self._paths(self.body):
+            if _needs_frame(path[-1]):
+                statement = next(node for node in reversed(path) if isinstance(node, ast.stmt))
+                if statement not in self.python:
+                    return list(path)
+        return None
+
+
+def _without_keyword(path: tuple[ast.AST, ...]) -> tuple[ast.AST, ...]:
+    return path[:-1] if isinstance(path[-1], ast.keyword) else path
+
+
+def _needs_frame(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return any(keyword.arg == "stacklevel" for keyword in node.keywords)
+    if isinstance(node, (*DEFINITIONS, ast.ListComp, ast.SetComp, ast.DictComp)):
+        return any(
+            isinstance(part, _SUSPENDING) or getattr(part, "is_async", 0) for part in walk_now(node)
+        )
+    return isinstance(node, _SUSPENDING)
+
+
+def _binds_closure(statement: ast.stmt) -> bool:
+    value = statement.value if isinstance(statement, ast.Assign) else statement
+    return isinstance(value, (*DEFINITIONS, ast.GeneratorExp))
