@@ -83,9 +83,11 @@ if(FRIT_TESTS)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/c)
   endforeach()
 
-  # The vector math exists only under a kernel's flags.
-  target_compile_options(test_math PRIVATE -O2 -march=native -fopenmp-simd -fno-math-errno
+  # The vector forms of the scalar ops exist only under a kernel's flags.
+  foreach(name test_math test_scalar)
+    target_compile_options(${name} PRIVATE -O2 -march=native -fopenmp-simd -fno-math-errno
                                            -fno-trapping-math)
+  endforeach()
 endif()
 
 if(FRIT_FUZZERS)

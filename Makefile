@@ -4,7 +4,7 @@
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
 
-.PHONY: demo test lint format test-c test-python test-sanitized test-versions fuzz dev c-test clean
+.PHONY: demo test lint format test-c test-python test-threads test-sanitized test-versions fuzz dev c-test clean
 .NOTPARALLEL:
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
@@ -26,7 +26,7 @@ PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --timeout 600 --quiet
 
 C_FILES = $(shell find src ext tests $(wildcard include tools) examples -name '*.[ch]')
 
-test: lint test-c test-python
+test: lint test-c test-threads test-python
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -48,6 +48,12 @@ test-c: $(VENV)/ready
 		-DFRIT_TESTS=ON -DFRIT_WERROR=ON -DFRIT_SANITIZE=address,undefined
 	$(RUN) cmake --build build/c --target c_tests
 	$(RUN) ctest --test-dir build/c --parallel $(JOBS) --timeout 300 --output-on-failure
+
+test-threads:
+	mkdir -p build
+	$(CC) -O1 -g -fsanitize=thread -D_GNU_SOURCE -Isrc tests/c/test_team.c src/runtime/*.c -pthread \
+		-o build/test_team
+	build/test_team
 
 lint: installed
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
