@@ -3,6 +3,7 @@
 #define FRIT_CODEGEN_EMIT_H
 
 #include "ir/graph.h"
+#include "ir/label.h"
 
 /* A sub-kernel: an outermost `each` that runs as a function of its own. */
 typedef struct {
@@ -15,6 +16,6 @@ typedef struct {
 } frit_source;
 
 /* `g` has been through `frit_optimise`. */
-frit_source frit_emit(frit_graph *g);
+frit_source frit_emit(frit_graph *g, frit_label_mode label_mode);
 
 #endif

@@ -134,14 +134,6 @@ void frit_resume(frit_builder *b, frit_node *edge)
     frit_remove(edge);
 }
 
-/* `statement`, or the construct around it, that lies directly in `region`. */
-static frit_node *ancestor_in(const frit_region *region, frit_node *statement)
-{
-    while (statement && statement->region != region)
-        statement = frit_parent(statement);
-    return statement;
-}
-
 static bool precedes(const frit_node *statement, const frit_node *other)
 {
     while (statement && statement != other)
@@ -152,9 +144,9 @@ static bool precedes(const frit_node *statement, const frit_node *other)
 /* The first of the shortest run of sibling statements that holds both. */
 static frit_node *start_of_both(frit_node *one, frit_node *other)
 {
-    while (!ancestor_in(one->region, other))
+    while (!frit_ancestor_in(one->region, other))
         one = frit_parent(one);
-    other = ancestor_in(one->region, other);
+    other = frit_ancestor_in(one->region, other);
     return precedes(one, other) ? one : other;
 }
 

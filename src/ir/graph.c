@@ -106,19 +106,26 @@ bool frit_encloses(const frit_node *construct, const frit_node *statement)
     return statement;
 }
 
-frit_node *frit_walk_next(const frit_region *root, const frit_node *statement)
+frit_node *frit_ancestor_in(const frit_region *region, const frit_node *statement)
+{
+    while (statement && statement->region != region)
+        statement = frit_parent(statement);
+    return (frit_node *)statement;
+}
+
+frit_node *frit_walk_next(const frit_node *root, const frit_node *statement)
 {
     if (statement->body && statement->body->first)
         return statement->body->first;
     if (statement->orelse && statement->orelse->first)
         return statement->orelse->first;
-    while (!statement->next) {
+    while (statement && statement != root) {
+        if (statement->next)
+            return statement->next;
         const frit_region *region = statement->region;
-        if (region == root)
-            return NULL;
         statement = region->owner;
-        if (region == statement->body && statement->orelse && statement->orelse->first)
+        if (statement && region == statement->body && statement->orelse && statement->orelse->first)
             return statement->orelse->first;
     }
-    return statement->next;
+    return NULL;
 }

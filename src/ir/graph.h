@@ -148,21 +148,28 @@ frit_node *frit_definer(const frit_node *value);
 /* The construct whose region holds `statement`, if any. */
 frit_node *frit_parent(const frit_node *statement);
 
+/* `statement`, or the construct around it, that lies directly in `region`. Null if none does. */
+frit_node *frit_ancestor_in(const frit_region *region, const frit_node *statement);
+
 /* Whether `statement` lies in one of `construct`'s regions, at any depth. */
 bool frit_encloses(const frit_node *construct, const frit_node *statement);
 
-/* The statement after `statement` in a walk of `root` that visits a construct before its regions.
+/* The next statement inside `root`, or the graph if that is null. A construct precedes its regions.
  */
-frit_node *frit_walk_next(const frit_region *root, const frit_node *statement);
+frit_node *frit_walk_next(const frit_node *root, const frit_node *statement);
 
-/* The first two let the body remove or move the current statement. */
+/* The first two let the body remove or move the current statement. FRIT_WALK is for a graph's body.
+ */
 #define FRIT_STATEMENTS(s, region)                                          \
     for (frit_node *s = (region)->first, *s##_next = s ? s->next : NULL; s; \
          s = s##_next, s##_next = s ? s->next : NULL)
 #define FRIT_STATEMENTS_REVERSED(s, region)                                \
     for (frit_node *s = (region)->last, *s##_prev = s ? s->prev : NULL; s; \
          s = s##_prev, s##_prev = s ? s->prev : NULL)
-#define FRIT_WALK(s, region) for (frit_node *s = (region)->first; s; s = frit_walk_next(region, s))
+#define FRIT_WALK(s, body) for (frit_node *s = (body)->first; s; s = frit_walk_next(NULL, s))
+#define FRIT_WITH_NESTED(s, root) for (frit_node *s = (root); s; s = frit_walk_next(root, s))
+#define FRIT_WITHIN(s, root) \
+    for (frit_node *s = frit_walk_next(root, root); s; s = frit_walk_next(root, s))
 
 /* Null if it has none. */
 static inline const char *frit_output_name(const frit_graph *g, size_t slot)

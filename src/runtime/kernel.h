@@ -8,6 +8,7 @@
 
 #include "launch.h"
 #include "scalar.h"
+#include "tasks.h"
 
 static inline void frit_retain(frit_ref ref)
 {

@@ -1,0 +1,213 @@
+/* emit_task.c: an outermost `each` as a sub-kernel: a function that any thread can run a range of.
+ *
+ * One with results is cut into pieces that depend on its length alone, each leaving a partial
+ * result, so that the total has the same bits on any number of threads.
+ */
+#include "codegen/emitter.h"
+#include "runtime/tasks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Chunks of an innermost loop start at multiples of this, clear of each other's cache lines. */
+enum { VECTOR_GRAIN = 64, VECTOR_BYTES = 32, LOOP_CYCLES = 8, CYCLES_PER_PIECE = 2000 };
+
+static double iteration_cycles(frit_emitter *e, const frit_node *loop)
+{
+    double cycles = (double)frit_body_cost(e->graph, loop);
+    if (loop->op == FRIT_OP_EACH && frit_holds_flat_body(loop))
+        return cycles * frit_widest_scalar(e->graph, loop) / VECTOR_BYTES;
+    return cycles + LOOP_CYCLES;
+}
+
+static bool is_child_loop(const frit_node *loop, const frit_node *s)
+{
+    if (!frit_is_loop(s))
+        return false;
+    do
+        s = frit_parent(s);
+    while (!frit_is_loop(s));
+    return s == loop;
+}
+
+/* An upper bound on the loop's cycles in any launch, as far as its bounds give one. */
+static double most_cycles(frit_emitter *e, const frit_node *loop)
+{
+    double cycles = iteration_cycles(e, loop);
+    FRIT_WITHIN (s, loop)
+        if (is_child_loop(loop, s))
+            cycles += most_cycles(e, s);
+    return cycles *
+           (loop->op == FRIT_OP_LOOP ? 1e18 : (double)frit_trips(e->graph, loop)->range.high);
+}
+
+bool frit_is_task(frit_emitter *e, const frit_node *each)
+{
+    return !frit_enclosing_each(each) && most_cycles(e, each) > FRIT_TINY_TASK;
+}
+
+/* A C expression for the loop's cycles in this launch, in sixteenths. */
+static const char *cycles_text(frit_emitter *e, const frit_node *task, const frit_node *loop)
+{
+    frit_writer w = {e->ctx};
+    frit_node *trips = loop->op == FRIT_OP_LOOP ? NULL : frit_trips(e->graph, loop);
+    if (!trips || frit_varies(task, trips))
+        trips = frit_int(&e->b, frit_estimated_trips(e->graph, loop));
+
+    double sixteenths = 16 * iteration_cycles(e, loop);
+    FRIT_WITHIN (s, loop)
+        if (s->op == FRIT_OP_STRIP && frit_parent(s) == loop)
+            sixteenths += 16.0 * frit_ops[s->attrs[0]].cost *
+                          frit_dtypes[s->args[0]->type.dtype].bytes *
+                          (double)frit_dim(s->args[0], 0)->range.high / VECTOR_BYTES;
+    frit_write(&w, "(double)%s * (%.0f", frit_c_value(e, trips), sixteenths);
+    FRIT_WITHIN (s, loop)
+        if (is_child_loop(loop, s))
+            frit_write(&w, " + %s", cycles_text(e, task, s));
+    frit_write(&w, ")");
+    return frit_written(&w);
+}
+
+static void enter_kernel(frit_emitter *e, const frit_node *each)
+{
+    frit_function *kernel = &e->kernel;
+    frit_writer block = {.ctx = e->ctx, .depth = 1};
+    FRIT_FOR_EACH (value, kernel->captured)
+        kernel->names.items[(*value)->id] = NULL;
+    *kernel = (frit_function){.locals = block,
+                              .body = block,
+                              .names = kernel->names,
+                              .caller = e->f,
+                              .loop = each,
+                              .fields = block,
+                              .initialisers = {e->ctx},
+                              .cleanup = block};
+    e->f = kernel;
+}
+
+static void emit_pieces(frit_emitter *e, frit_node *each)
+{
+    frit_writer *w = &e->f->body;
+    const char *first = frit_c_value(e, each->args[0]), *last = frit_c_value(e, each->args[1]);
+
+    frit_open(w, "for (frit_i64 piece = begin; piece < end; piece++)");
+    frit_line(w, "frit_i64 from = %s + piece * shared->piece_size;", first);
+    frit_line(w, "frit_i64 to = frit_min_i64(from + shared->piece_size, %s);", last);
+    frit_emit_each(e, each, "from", "to");
+    for (size_t k = 0; k < each->results.count; k++)
+        frit_line(w, "shared->partial%zu[piece] = %s;", k, frit_c_value(e, each->results.items[k]));
+    frit_close(w);
+}
+
+static bool can_stop(const frit_function *kernel)
+{
+    return kernel->polls || kernel->cleanup.length;
+}
+
+/* The kernel's text, with `@` for its name, so that equal ones can be told. */
+static const char *kernel_text(frit_emitter *e)
+{
+    const frit_function *kernel = &e->kernel;
+    frit_writer w = {e->ctx};
+
+    frit_write(&w, "struct @ {\n%s};\n\n", frit_written(&kernel->fields));
+    frit_line(
+        &w,
+        "FRIT_SUB_KERNEL void @(const void *environment, int64_t begin, int64_t end, int thread)");
+    frit_line(&w, "{\n    const struct @ *shared = environment;");
+    frit_line(&w, kernel->polls ? "    int64_t fuel = FRIT_FUEL;" : "    (void)thread;");
+    frit_write(&w, "%s\n%s", frit_written(&kernel->locals), frit_written(&kernel->body));
+    if (kernel->cleanup.length)
+        frit_line(
+            &w,
+            "    goto out;\nout_of_memory:\n    frit_stop(shared->progress, FRIT_STATUS_MEMORY);");
+    if (can_stop(kernel))
+        frit_write(&w, "out:;\n%s", frit_written(&kernel->cleanup));
+    frit_line(&w, "}\n");
+    return frit_written(&w);
+}
+
+static const char *define_kernel(frit_emitter *e, const frit_node *each)
+{
+    const char *text = kernel_text(e);
+    size_t number = 0;
+    while (number < e->kernel_texts.count && strcmp(e->kernel_texts.items[number], text) != 0)
+        number++;
+    const char *name = FRIT_TEXT(e, "kernel%zu", number);
+    if (number < e->kernel_texts.count)
+        return name;
+
+    FRIT_PUSH(e->ctx, e->kernel_texts, text);
+    frit_origins members = frit_members(e->ctx, each->origin);
+    FRIT_FOR_EACH (member, members)
+        frit_emit_position(e, &e->definitions, *member);
+    for (const char *at; (at = strchr(text, '@')); text = at + 1)
+        frit_write(&e->definitions, "%.*s%s", (int)(at - text), text, name);
+    frit_write(&e->definitions, "%s", text);
+    return name;
+}
+
+static void add_field(frit_emitter *e, const char *declaration, const char *value)
+{
+    frit_line(&e->kernel.fields, "%s;", declaration);
+    frit_write(&e->kernel.initialisers, "%s, ", value);
+}
+
+/* Declares the partial results, and returns the number of pieces. */
+static const char *declare_pieces(frit_emitter *e, frit_node *each, const char *task,
+                                  const char *partials[])
+{
+    frit_writer *w = &e->f->body;
+    const char *trips = frit_c_value(e, frit_trips(e->graph, each));
+    int64_t grain = 1;
+    if (frit_holds_flat_body(each))
+        grain = VECTOR_GRAIN *
+                (1 + (int64_t)(CYCLES_PER_PIECE / VECTOR_GRAIN / iteration_cycles(e, each)));
+
+    frit_line(w, "frit_i64 %s_size = frit_piece_size(%s, %" PRId64 ");", task, trips, grain);
+    frit_line(w, "frit_i64 %s_pieces = frit_piece_count(%s, %s_size);", task, trips, task);
+    add_field(e, "frit_i64 piece_size", FRIT_TEXT(e, "%s_size", task));
+    for (size_t k = 0; k < each->results.count; k++) {
+        const char *type = frit_c_type(e, each->results.items[k]->type);
+        partials[k] = frit_new_name(e, "partial");
+        frit_line(w, "%s%s[FRIT_PIECES];", type, partials[k]);
+        add_field(e, FRIT_TEXT(e, "%s*partial%zu", type, k), partials[k]);
+    }
+    return FRIT_TEXT(e, "%s_pieces", task);
+}
+
+void frit_emit_task(frit_emitter *e, frit_node *each)
+{
+    frit_function *caller = e->f;
+    frit_writer *w = &caller->body;
+    bool reduces = each->results.count;
+
+    enter_kernel(e, each);
+    if (reduces)
+        emit_pieces(e, each);
+    else
+        frit_emit_each(e, each, "begin", "end");
+    frit_forget_names(e, 0);
+    e->f = caller;
+
+    const char *task = frit_new_name(e, "task");
+    const char **partials = FRIT_NEW(e->ctx, const char *, each->results.count);
+    const char *begin = reduces ? "0" : frit_c_value(e, each->args[0]);
+    const char *end =
+        reduces ? declare_pieces(e, each, task, partials) : frit_c_value(e, each->args[1]);
+    const char *cycles = cycles_text(e, each, each);
+    int grain = !reduces && frit_holds_flat_body(each) ? VECTOR_GRAIN : 1;
+
+    if (can_stop(&e->kernel)) {
+        frit_line(w, "frit_progress %s_progress = {launch, 0};", task);
+        add_field(e, "frit_progress *progress", FRIT_TEXT(e, "&%s_progress", task));
+    }
+    const char *kernel = define_kernel(e, each);
+    frit_line(w, "struct %s %s = {%s};", kernel, task, frit_written(&e->kernel.initialisers));
+    frit_line(w, "FRIT_TRY(frit_run(launch, &fuel, %s, &%s, %s, %s, %d, %s / 16, %zu));", kernel,
+              task, begin, end, grain, cycles, e->source.kernels.count);
+    if (can_stop(&e->kernel))
+        frit_line(w, "FRIT_TRY(%s_progress.status);", task);
+    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){each->origin});
+    frit_emit_totals(e, each, partials, end);
+}

@@ -1,0 +1,87 @@
+/* emitter.h: what the parts of the C emitter share. */
+#ifndef FRIT_CODEGEN_EMITTER_H
+#define FRIT_CODEGEN_EMITTER_H
+
+#include "base/writer.h"
+#include "codegen/emit.h"
+#include "passes/loops.h"
+#include "passes/memory.h"
+
+/* The C function being written: the main one, or a sub-kernel of it. */
+typedef struct frit_function {
+    frit_writer locals, body;
+    FRIT_VECTOR(const char *) names; /* By id: the C expression for each value that has one. */
+    frit_nodes trail;                /* The values named so far, for ending scopes. */
+    int name_count;
+    size_t stack_bytes;
+    const frit_position *last_position;
+
+    /* A sub-kernel takes the values that do not vary in its loop from its caller. */
+    struct frit_function *caller;
+    const frit_node *loop;
+    frit_nodes captured;
+    bool polls;
+    frit_writer fields, initialisers, cleanup;
+} frit_function;
+
+typedef struct {
+    frit_graph *graph;
+    frit_ctx *ctx;
+    frit_builder b; /* For the strides and offsets that the IR leaves implicit. */
+    frit_memory memory;
+    frit_label_mode label_mode;
+    bool may_bail;
+    frit_function *f;
+    frit_function kernel; /* Reused by each sub-kernel. */
+    frit_writer definitions;
+    FRIT_VECTOR(const char *) kernel_texts;
+    frit_source source;
+} frit_emitter;
+
+#define FRIT_TEXT(e, ...) frit_format((e)->ctx, __VA_ARGS__)
+
+/* Expressions: emit_value.c. Asking for one writes whatever definitions it needs first, so ask in
+ * separate statements, and before starting a line. */
+
+const char *frit_c_type(frit_emitter *e, frit_type type);
+const char *frit_c_element(frit_emitter *e, frit_dtype dtype);
+const char *frit_c_slot(frit_type type);
+const char *frit_new_name(frit_emitter *e, const char *prefix);
+void frit_name(frit_emitter *e, const frit_node *value, const char *name);
+const char *frit_name_of(const frit_function *f, const frit_node *value);
+void frit_forget_names(frit_emitter *e, size_t count);
+
+/* A scalar, the pointer to an array's first element, or a `frit_ref`. */
+const char *frit_c_value(frit_emitter *e, frit_node *value);
+const char *frit_c_place(frit_emitter *e, frit_node *array, frit_node *const indices[]);
+const char *frit_c_apply(frit_emitter *e, frit_op op, frit_dtype dtype, const char *x,
+                         const char *y);
+
+/* Defines the values that a loop uses but that do not vary in it. */
+void frit_hoist(frit_emitter *e, const frit_node *loop);
+
+/* Statements: emit_statement.c and emit_control.c. */
+
+void frit_emit_statement(frit_emitter *e, frit_node *s);
+void frit_emit_construct(frit_emitter *e, frit_node *s);
+void frit_emit_jump(frit_emitter *e, frit_node *jump);
+
+/* Notes that the caller may now see a difference, if `s` writes the caller's memory. */
+void frit_emit_wrote(frit_emitter *e, frit_node *s);
+
+/* A comment with the user's line. */
+void frit_emit_position(frit_emitter *e, frit_writer *w, const frit_origin *origin);
+
+/* `each` loops: emit_each.c and emit_task.c. */
+
+/* Writes the loop over the given bounds, and names its results. */
+void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const char *end);
+
+/* Combines `count` partial results, `partials[k][0]` onwards, and names them as the loop's. */
+void frit_emit_totals(frit_emitter *e, frit_node *each, const char *const partials[],
+                      const char *count);
+
+bool frit_is_task(frit_emitter *e, const frit_node *each);
+void frit_emit_task(frit_emitter *e, frit_node *each);
+
+#endif

@@ -1,0 +1,180 @@
+#include "passes/loops.h"
+
+enum { UNCOUNTED_TRIPS = 20 };
+
+bool frit_varies(const frit_node *construct, const frit_node *value)
+{
+    const frit_node *definer = frit_definer(value);
+    return definer && (definer == construct || frit_encloses(construct, definer));
+}
+
+static bool first_visit(const frit_graph *g, frit_node *node)
+{
+    bool first = node->visit != g->visit_count;
+    node->visit = g->visit_count;
+    return first;
+}
+
+static bool reaches(frit_graph *g, frit_node *value, const frit_node *index)
+{
+    if (value == index)
+        return true;
+    if (!first_visit(g, value) || !frit_varies(index->target, value))
+        return false;
+    if (value->anchor == value && value->op != FRIT_OP_LOAD && value->op != FRIT_OP_ALLOC)
+        return value->op != FRIT_OP_INDEX || reaches(g, value->target->args[0], index);
+    for (int i = 0; i < value->nargs; i++)
+        if (reaches(g, value->args[i], index))
+            return true;
+    return false;
+}
+
+bool frit_depends_on(frit_graph *g, frit_node *value, const frit_node *index)
+{
+    g->visit_count++;
+    return reaches(g, value, index);
+}
+
+static void gather_varying(frit_graph *g, const frit_node *construct, frit_node *value,
+                           frit_nodes *found)
+{
+    if (value->anchor == value || !first_visit(g, value) || !frit_varies(construct, value))
+        return;
+    for (int i = 0; i < value->nargs; i++)
+        gather_varying(g, construct, value->args[i], found);
+    FRIT_PUSH(g->ctx, *found, value);
+}
+
+frit_nodes frit_varying_values(frit_graph *g, const frit_node *construct)
+{
+    frit_nodes found = {0};
+    g->visit_count++;
+    FRIT_WITHIN (s, construct)
+        for (int i = 0; i < s->nargs; i++)
+            gather_varying(g, construct, s->args[i], &found);
+    return found;
+}
+
+static void gather_used(frit_graph *g, const frit_node *user, frit_node *value, frit_nodes *found)
+{
+    if (!value->anchor || !first_visit(g, value))
+        return;
+    if (value->anchor != value) {
+        for (int i = 0; i < value->nargs; i++)
+            gather_used(g, user, value->args[i], found);
+    } else if (!frit_varies(user, value)) {
+        FRIT_PUSH(g->ctx, *found, frit_definer(value));
+    }
+}
+
+frit_nodes frit_used_statements(frit_graph *g, frit_node *statement)
+{
+    frit_nodes found = {0};
+    g->visit_count++;
+    FRIT_WITH_NESTED (s, statement)
+        for (int i = 0; i < s->nargs; i++)
+            gather_used(g, statement, s->args[i], &found);
+    return found;
+}
+
+bool frit_affine_in(const frit_node *loop, frit_node *value, int64_t *factor, frit_linear *rest)
+{
+    *rest = frit_linear_of(value);
+    *factor = frit_linear_take(rest, loop->index);
+    for (int i = 0; i < rest->count; i++)
+        if (frit_varies(loop, rest->terms[i]))
+            return false;
+    return true;
+}
+
+bool frit_holds(const frit_node *construct, frit_op op)
+{
+    FRIT_WITHIN (s, construct)
+        if (s->op == op)
+            return true;
+    return false;
+}
+
+bool frit_holds_loop(const frit_node *construct)
+{
+    FRIT_WITHIN (s, construct)
+        if (frit_is_loop(s) || s->op == FRIT_OP_STRIP)
+            return true;
+    return false;
+}
+
+bool frit_holds_flat_body(const frit_node *loop)
+{
+    return !frit_holds_loop(loop) && !frit_holds(loop, FRIT_OP_ALLOC);
+}
+
+frit_node *frit_enclosing_each(const frit_node *statement)
+{
+    frit_node *outer = frit_parent(statement);
+    while (outer && outer->op != FRIT_OP_EACH)
+        outer = frit_parent(outer);
+    return outer;
+}
+
+frit_node *frit_perfect_inner(const frit_node *each)
+{
+    frit_node *inner = each->body->first;
+    if (inner->op != FRIT_OP_EACH || inner->next != each->body->last ||
+        frit_varies(each, inner->args[0]) || frit_varies(each, inner->args[1]) ||
+        inner->results.count != each->results.count)
+        return NULL;
+    for (size_t k = 0; k < each->results.count; k++)
+        if (frit_yielded(each, k) != inner->results.items[k] || each->attrs[k] != inner->attrs[k])
+            return NULL;
+    return inner;
+}
+
+frit_node *frit_trips(frit_graph *g, const frit_node *loop)
+{
+    frit_builder b = frit_builder_at_end(g, loop->origin);
+    return frit_sub(&b, loop->args[1], loop->args[0]);
+}
+
+int64_t frit_estimated_trips(frit_graph *g, const frit_node *loop)
+{
+    if (loop->op == FRIT_OP_LOOP)
+        return UNCOUNTED_TRIPS;
+    int64_t trips = frit_estimate(g, frit_trips(g, loop));
+    return FRIT_MIN(FRIT_MAX(trips, 1), FRIT_MAX_SIZE);
+}
+
+/* The innermost loop in which a statement or value is computed anew. */
+static const frit_node *home_loop(const frit_node *node)
+{
+    const frit_node *home = frit_definer(node);
+    if (node->anchor->op != FRIT_OP_INDEX && node->anchor->op != FRIT_OP_CARRIED)
+        home = frit_parent(home);
+    while (home && !frit_is_loop(home))
+        home = frit_parent(home);
+    return home;
+}
+
+int64_t frit_body_cost(frit_graph *g, const frit_node *loop)
+{
+    int64_t cost = 1;
+    frit_nodes values = frit_varying_values(g, loop);
+    FRIT_FOR_EACH (value, values)
+        if (frit_is_scalar_op((*value)->op) && home_loop(*value) == loop)
+            cost += frit_ops[(*value)->op].cost;
+    FRIT_WITHIN (s, loop)
+        cost += s->op != FRIT_OP_JUMP && home_loop(s) == loop;
+    return cost;
+}
+
+int frit_widest_scalar(frit_graph *g, const frit_node *loop)
+{
+    int widest = 1;
+    frit_nodes values = frit_varying_values(g, loop);
+    FRIT_FOR_EACH (value, values)
+        if ((*value)->type.kind == FRIT_KIND_SCALAR && (*value)->anchor->op != FRIT_OP_INDEX)
+            widest = FRIT_MAX(widest, frit_dtypes[(*value)->type.dtype].bytes);
+    FRIT_WITHIN (s, loop)
+        if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+            widest = FRIT_MAX(widest, frit_dtypes[s->args[0]->type.dtype].bytes);
+    return widest;
+}

@@ -1,0 +1,49 @@
+/* loops.h: questions that many passes ask about a loop. */
+#ifndef FRIT_PASSES_LOOPS_H
+#define FRIT_PASSES_LOOPS_H
+
+#include "ir/linear.h"
+
+/* Whether `value` depends on anything that `construct` defines. */
+bool frit_varies(const frit_node *construct, const frit_node *value);
+
+/* Whether `value` depends on a counter, following the indices of loads made within its loop. */
+bool frit_depends_on(frit_graph *g, frit_node *value, const frit_node *index);
+
+/* The floating values that the statements in `construct` use and that vary in it, operands first.
+ */
+frit_nodes frit_varying_values(frit_graph *g, const frit_node *construct);
+
+/* The statements outside `statement` whose values it uses, at any depth. */
+frit_nodes frit_used_statements(frit_graph *g, frit_node *statement);
+
+/* Splits `value` into `*factor` times the loop's counter plus a `*rest` that does not vary in it.
+ */
+bool frit_affine_in(const frit_node *loop, frit_node *value, int64_t *factor, frit_linear *rest);
+
+bool frit_holds(const frit_node *construct, frit_op op);
+bool frit_holds_loop(const frit_node *construct);
+bool frit_holds_flat_body(const frit_node *loop);
+
+/* The innermost `each` around a statement, if any. */
+frit_node *frit_enclosing_each(const frit_node *statement);
+
+/* The `each` that is all of an `each`'s body, with bounds that do not vary in it. Or null. */
+frit_node *frit_perfect_inner(const frit_node *each);
+
+/* What one iteration hands to the next, or to the results. */
+static inline frit_node *frit_yielded(const frit_node *loop, size_t k)
+{
+    return loop->body->last->args[k];
+}
+
+frit_node *frit_trips(frit_graph *g, const frit_node *loop);
+int64_t frit_estimated_trips(frit_graph *g, const frit_node *loop);
+
+/* Rough cycles for one iteration, leaving out the loops within: per vector in an `each`. */
+int64_t frit_body_cost(frit_graph *g, const frit_node *loop);
+
+/* The bytes in the widest scalar that the loop computes, counters and indices aside. */
+int frit_widest_scalar(frit_graph *g, const frit_node *loop);
+
+#endif

@@ -1,0 +1,15 @@
+/* passes.h: each pass. Its file says what it does; pipeline.c gives the order.
+ *
+ * A pass returns whether it changed anything. All but the first expect what copy.h leaves.
+ */
+#ifndef FRIT_PASSES_PASSES_H
+#define FRIT_PASSES_PASSES_H
+
+#include "ir/graph.h"
+
+bool frit_simplify(frit_graph *g);
+bool frit_remove_dead(frit_graph *g);
+bool frit_lower_products(frit_graph *g);
+bool frit_plan_releases(frit_graph *g);
+
+#endif

@@ -1,0 +1,49 @@
+#include "passes/pipeline.h"
+
+#include "ir/verify.h"
+#include "passes/passes.h"
+
+typedef struct {
+    const char *name;
+    bool (*run)(frit_graph *g);
+    int rounds; /* It runs again, up to this often, while it finds something to do. */
+    bool standalone_only;
+} pass;
+
+/* Every pass that changes the graph is followed by tidying. */
+static const pass PASSES[] = {
+    {"simplify", frit_simplify, 1},
+    {"products", frit_lower_products, 1, .standalone_only = true},
+};
+
+static bool report(frit_graph *g, const frit_pipeline *pipeline, const char *name)
+{
+    if (pipeline->observe)
+        pipeline->observe(pipeline->data, name, g);
+    if (!pipeline->verify || frit_verify(g))
+        return true;
+    const char *fault = frit_format(g->ctx, "%s", g->ctx->message);
+    g->ctx->error = FRIT_OK;
+    return frit_fail(g->ctx, FRIT_ERR_INTERNAL, "after pass '%s': %s", name, fault);
+}
+
+static void tidy(frit_graph *g)
+{
+    frit_remove_dead(g);
+    frit_simplify(g);
+    frit_remove_dead(g);
+}
+
+bool frit_optimise(frit_graph *g, const frit_pipeline *pipeline)
+{
+    for (const pass *p = PASSES; p < PASSES + FRIT_COUNT(PASSES); p++) {
+        if (p->standalone_only && !pipeline->standalone)
+            continue;
+        for (int round = 0; round < p->rounds && p->run(g); round++)
+            tidy(g);
+        if (!report(g, pipeline, p->name))
+            return false;
+    }
+    frit_plan_releases(g);
+    return report(g, pipeline, "release");
+}

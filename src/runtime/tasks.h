@@ -1,0 +1,144 @@
+/* tasks.h: what generated code needs to run sub-kernels and long loops. */
+#ifndef FRIT_RUNTIME_TASKS_H
+#define FRIT_RUNTIME_TASKS_H
+
+#include "launch.h"
+#include "scalar.h"
+
+#define FRIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define FRIT_SUB_KERNEL static __attribute__((noinline))
+
+/* Returns from the kernel with the status of a step that fails. */
+#define FRIT_TRY(step)             \
+    do {                           \
+        int status = (step);       \
+        if (FRIT_UNLIKELY(status)) \
+            return status;         \
+    } while (0)
+
+enum {
+    FRIT_FUEL = 1 << 20,   /* Cycles between polls. */
+    FRIT_TINY_TASK = 3000, /* Cycles below which no team could help. */
+    FRIT_LAP = 1 << 14,    /* Iterations of an innermost loop between looks at the fuel. */
+    FRIT_PIECES = 64,      /* A reduction is cut alike for any number of threads. */
+};
+
+/* Counts work off, and polls when enough has been done. */
+static inline int frit_burn(frit_launch *launch, int64_t *fuel, int64_t cycles)
+{
+    if (!FRIT_UNLIKELY((*fuel -= cycles) < 0))
+        return 0;
+    *fuel = FRIT_FUEL;
+    return launch->services->poll(launch);
+}
+
+/* How the threads of a sub-kernel that can fail, or run for ever, learn that it should stop. */
+typedef struct {
+    frit_launch *launch;
+    int status;
+} frit_progress;
+
+static inline void frit_stop(frit_progress *progress, int status)
+{
+    __atomic_store_n(&progress->status, status, __ATOMIC_RELAXED);
+}
+
+static inline int frit_stopped(frit_progress *progress, int thread, int64_t *fuel, int64_t cycles)
+{
+    if (!FRIT_UNLIKELY((*fuel -= cycles) < 0))
+        return 0;
+    *fuel = FRIT_FUEL;
+    int status = thread ? 0 : progress->launch->services->poll(progress->launch);
+    if (status)
+        frit_stop(progress, status);
+    return __atomic_load_n(&progress->status, __ATOMIC_RELAXED);
+}
+
+static inline int64_t frit_lap_end(int64_t index, int64_t end)
+{
+    return (uint64_t)end - (uint64_t)index > FRIT_LAP ? index + FRIT_LAP : end;
+}
+
+static inline int frit_run(frit_launch *launch, int64_t *fuel, frit_chunk *run,
+                           const void *environment, int64_t begin, int64_t end, int64_t grain,
+                           double cycles, int kernel)
+{
+    if (begin >= end)
+        return 0;
+    if (cycles < FRIT_TINY_TASK) {
+        run(environment, begin, end, 0);
+        *fuel -= FRIT_TINY_TASK;
+        return 0;
+    }
+    frit_task task = {.run = run,
+                      .environment = environment,
+                      .begin = begin,
+                      .end = end,
+                      .grain = grain,
+                      .cycles = cycles,
+                      .kernel = kernel};
+    FRIT_TRY(launch->services->parallel(launch, &task));
+    return frit_burn(launch, fuel, cycles < FRIT_FUEL ? (int64_t)cycles : FRIT_FUEL);
+}
+
+/* The iterations in each of at most FRIT_PIECES pieces: a multiple of `grain`. */
+static inline int64_t frit_piece_size(int64_t trips, int64_t grain)
+{
+    return trips <= 0 ? grain : ((trips - 1) / (FRIT_PIECES * grain) + 1) * grain;
+}
+
+static inline int64_t frit_piece_count(int64_t trips, int64_t size)
+{
+    return trips <= size ? trips > 0 : (trips - 1) / size + 1;
+}
+
+/* Memory for a temporary within one chunk of a sub-kernel. */
+typedef struct {
+    void *heap;
+    size_t capacity;
+    _Alignas(64) char local[8192];
+} frit_scratch;
+
+/* Null if memory ran out. */
+static inline void *frit_reserve(frit_scratch *scratch, size_t bytes)
+{
+    if (bytes <= sizeof scratch->local)
+        return scratch->local;
+    if (bytes > scratch->capacity) {
+        __builtin_free(scratch->heap);
+        scratch->heap = bytes <= PTRDIFF_MAX ? __builtin_malloc(bytes) : NULL;
+        scratch->capacity = scratch->heap ? bytes : 0;
+    }
+    return scratch->heap;
+}
+
+/* A sum of many terms, taken in pairs so that its error grows as the logarithm of their number.
+ * Set `count` to zero to start. */
+#define FRIT_PAIRWISE(T)                                                       \
+    typedef struct {                                                           \
+        uint64_t count;                                                        \
+        frit_##T levels[64];                                                   \
+    } frit_pairwise_##T;                                                       \
+                                                                               \
+    static inline void frit_include_##T(frit_pairwise_##T *sum, frit_##T term) \
+    {                                                                          \
+        int level = 0;                                                         \
+        for (uint64_t full = sum->count++; full & 1; full >>= 1)               \
+            term = frit_add_##T(sum->levels[level++], term);                   \
+        sum->levels[level] = term;                                             \
+    }                                                                          \
+                                                                               \
+    static inline frit_##T frit_total_##T(const frit_pairwise_##T *sum)        \
+    {                                                                          \
+        frit_##T total = {0};                                                  \
+        for (uint64_t full = sum->count; full; full &= full - 1)               \
+            total = frit_add_##T(sum->levels[__builtin_ctzll(full)], total);   \
+        return total;                                                          \
+    }
+
+FRIT_PAIRWISE(f32)
+FRIT_PAIRWISE(f64)
+FRIT_PAIRWISE(c64)
+FRIT_PAIRWISE(c128)
+
+#endif
