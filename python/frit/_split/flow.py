@@ -202,8 +202,9 @@ class Flow:
             return uses
         if block is node.finalbody:
             return uses.going({FALL: union(uses.live.values())})
-        final = uses.going({FALL: NO_NAMES}).before(self.of_block(node.finalbody))
-        uses = Uses({way: names | final for way, names in uses.live.items()}, final)
+        final = self.of_block(node.finalbody)
+        live = {way: uses.going({FALL: names}).before(final) for way, names in uses.live.items()}
+        uses = Uses(live, uses.going({FALL: NO_NAMES}).before(final))
         if block is not node.body:
             # After one `except*` clause, another may run.
             others = self._handlers(node).reads if isinstance(node, ast.TryStar) else NO_NAMES

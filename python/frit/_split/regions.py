@@ -255,9 +255,9 @@ class Emitter:
             ),
             run[0],
         )
-        doubtful = (effect.reads & interface.shared & self._plan.locals).union(
-            interface.inputs
-        ) - entry.bound
+        # An input that is only passed through may be dead, and so never have been handed back.
+        taken = (effect.reads & interface.shared & self._plan.locals).union(interface.inputs)
+        doubtful = taken - (entry.bound & effect.reads)
         if not doubtful:
             return code
         # Only the statements themselves can tell whether an unbound variable is an error.

@@ -4,6 +4,7 @@ A wrong guess costs only speed: it decides what is offered to the compiler, whic
 """
 
 import ast
+import builtins
 import enum
 import functools
 import os
@@ -50,7 +51,6 @@ class Work:
 
     def __init__(self, function: FunctionType, variables: Names) -> None:
         self._globals = function.__globals__
-        self._builtins: dict[str, Any] = function.__builtins__
         self._variables = variables
         self.aliases: dict[str, Callee] = {}  # Temporaries that hold a callee.
 
@@ -104,7 +104,7 @@ class Work:
     def _value(self, node: ast.expr) -> object:
         """Return what a global name or a module's attribute stands for, or None."""
         if isinstance(node, ast.Name) and node.id not in self._variables:
-            return self._globals.get(node.id, self._builtins.get(node.id))
+            return self._globals.get(node.id, vars(builtins).get(node.id))
         owner = self._value(node.value) if isinstance(node, ast.Attribute) else None
         return (
             vars(owner).get(node.attr)
