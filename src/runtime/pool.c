@@ -176,7 +176,7 @@ void frit_recycle(frit_launch *launch, frit_buffer *buffer)
 }
 
 /* Refs name the list's buffer, so it stays and trades memory with a larger one. */
-int frit_grow(frit_launch *launch, frit_buffer *list)
+int frit_grow_list(frit_launch *launch, frit_buffer *list)
 {
     size_t record_bytes = (size_t)list->width * sizeof(frit_slot);
     size_t used = (size_t)list->length * record_bytes;

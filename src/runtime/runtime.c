@@ -16,7 +16,7 @@ enum {
 static const frit_services services = {
     .acquire = frit_acquire,
     .recycle = frit_recycle,
-    .grow = frit_grow,
+    .grow = frit_grow_list,
     .parallel = frit_parallel,
     .poll = frit_poll,
 };

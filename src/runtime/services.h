@@ -9,7 +9,7 @@ void frit_open_pool(frit_pool *pool);
 void frit_close_pool(frit_pool *pool);
 frit_buffer *frit_acquire(frit_launch *launch, size_t bytes);
 void frit_recycle(frit_launch *launch, frit_buffer *buffer);
-int frit_grow(frit_launch *launch, frit_buffer *list);
+int frit_grow_list(frit_launch *launch, frit_buffer *list);
 
 /* pages.c */
 #define FRIT_MOST_BYTES (SIZE_MAX / 4)
