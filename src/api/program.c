@@ -1,5 +1,6 @@
 #include "api/objects.h"
 #include "base/files.h"
+#include "base/stack.h"
 #include "base/writer.h"
 #include "codegen/emit.h"
 #include "codegen/standalone.h"
@@ -89,6 +90,7 @@ frit_program *frit_program_new(frit_engine *engine, const char *name)
 
 /* Watches the passes go by. */
 typedef struct {
+    frit_graph *graph;
     const char *wanted;
     frit_label_mode mode;
     const char *text;
@@ -103,12 +105,18 @@ static void watch(void *data, const char *pass, const frit_graph *g)
         w->text = frit_print(g, w->mode);
 }
 
+static bool optimise(void *data)
+{
+    watcher *w = data;
+    frit_pipeline pipeline = {.standalone = true, .verify = true, .observe = watch, .data = w};
+    return frit_optimise(w->graph, &pipeline);
+}
+
 static bool run_passes(frit_ctx *ctx, const frit_program *program, watcher *w)
 {
     w->names.ctx = ctx;
-    frit_graph *g = frit_reread_graph(ctx, program->graph);
-    frit_pipeline pipeline = {.standalone = true, .verify = true, .observe = watch, .data = w};
-    return g && frit_optimise(g, &pipeline);
+    w->graph = frit_reread_graph(ctx, program->graph);
+    return w->graph && frit_protect_on_large_stack(ctx, optimise, w);
 }
 
 static const char *text_after(frit_ctx *ctx, const void *data)
@@ -148,7 +156,8 @@ static const char *emit(frit_ctx *ctx, const void *data)
     const frit_program *program = data;
     frit_graph *g = frit_reread_graph(ctx, program->graph);
     frit_source source = {0};
-    return g && frit_emit_standalone(g, &source) ? source.text : NULL;
+    frit_label_mode mode = program->engine->settings.label_mode;
+    return g && frit_translate(g, FRIT_NO_HOST, mode, &source) ? source.text : NULL;
 }
 
 const char *frit_program_c(frit_program *program)

@@ -70,15 +70,15 @@ bool frit_write_new_file(const char *path, frit_blob bytes)
     return descriptor >= 0 && close_after(descriptor, frit_write_all(descriptor, bytes));
 }
 
-bool frit_make_folders(frit_ctx *ctx, const char *path)
+bool frit_make_folders(frit_ctx *ctx, const char *path, mode_t mode)
 {
-    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+    if (mkdir(path, mode) == 0 || errno == EEXIST)
         return true;
     const char *slash = strrchr(path, '/');
     if (errno != ENOENT || !slash || slash == path)
         return false;
-    return frit_make_folders(ctx, frit_format(ctx, "%.*s", (int)(slash - path), path)) &&
-           (mkdir(path, 0700) == 0 || errno == EEXIST);
+    return frit_make_folders(ctx, frit_format(ctx, "%.*s", (int)(slash - path), path), mode) &&
+           (mkdir(path, mode) == 0 || errno == EEXIST);
 }
 
 void frit_remove_folder(const char *path)

@@ -19,8 +19,8 @@ bool frit_write_all(int descriptor, frit_blob bytes);
 /* Fails if the file exists. Only this user may read it. */
 bool frit_write_new_file(const char *path, frit_blob bytes);
 
-/* Makes the folder and any missing parents, for this user alone. */
-bool frit_make_folders(frit_ctx *ctx, const char *path);
+/* Makes the folder and any missing parents. */
+bool frit_make_folders(frit_ctx *ctx, const char *path, mode_t mode);
 
 /* Removes a folder that holds only files, as far as it can. */
 void frit_remove_folder(const char *path);

@@ -56,7 +56,7 @@ const char *frit_cache_fault(frit_ctx *ctx, const char *folder)
     struct stat status;
     if (!folder)
         return "HOME is not set";
-    if (!frit_make_folders(ctx, folder) || stat(folder, &status) != 0)
+    if (!frit_make_folders(ctx, folder, 0700) || stat(folder, &status) != 0)
         return frit_format(ctx, "%s cannot be made: %s", folder, strerror(errno));
     if (!S_ISDIR(status.st_mode))
         return frit_format(ctx, "%s is not a folder", folder);

@@ -1,4 +1,5 @@
 /* emit_statement.c: C for the statements that are not control flow. */
+#include "codegen/c_text.h"
 #include "codegen/emitter.h"
 #include "runtime/tasks.h"
 
@@ -7,13 +8,6 @@
 
 enum { LARGEST_ON_STACK = 16 << 10, STACK_LIMIT = 96 << 10, HOST_CALL_CYCLES = 1 << 14 };
 
-/* Text from the user's program can neither end a comment nor its line. */
-static void write_comment_text(frit_writer *w, const char *text)
-{
-    for (; *text; text++)
-        frit_write(w, "%c", (unsigned char)*text < ' ' || strchr("*\\?", *text) ? '_' : *text);
-}
-
 void frit_emit_position(frit_emitter *e, frit_writer *w, const frit_origin *origin)
 {
     const frit_position *position = frit_user_position(origin), *last = e->f->last_position;
@@ -21,12 +15,11 @@ void frit_emit_position(frit_emitter *e, frit_writer *w, const frit_origin *orig
         (last && last->line == position->line && !strcmp(last->file, position->file)))
         return;
     e->f->last_position = position;
-    const char *slash = strrchr(position->file, '/');
-    frit_write(w, "/* ");
-    write_comment_text(w,
-                       FRIT_TEXT(e, "%s:%d %s", slash ? slash + 1 : position->file, position->line,
-                                 frit_brief_label(e->ctx, origin, e->label_mode)));
-    frit_line(w, " */");
+    const char *text = FRIT_TEXT(e, "%s:%d %s", frit_file_name(position), position->line,
+                                 frit_brief_label(e->ctx, origin, e->label_mode));
+    if (position->text)
+        text = FRIT_TEXT(e, "%s: %s", text, position->text);
+    frit_line(w, "/* %s */", frit_c_comment(e->ctx, text));
 }
 
 /* The element count of an alloc that can live on the stack, or zero. */

@@ -1,19 +1,34 @@
 #include "codegen/standalone.h"
 
+#include "base/stack.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
-bool frit_emit_standalone(frit_graph *g, frit_source *source)
+typedef struct {
+    frit_graph *g;
+    frit_host_help help;
+    frit_label_mode mode;
+    frit_source *source;
+} job;
+
+static bool translate(void *data)
 {
-    if (!frit_optimise(g, &(frit_pipeline){.standalone = true}))
+    const job *j = data;
+    frit_graph *g = j->g;
+    if (!frit_optimise(g, &(frit_pipeline){.standalone = j->help == FRIT_NO_HOST, .verify = true}))
         return false;
     FRIT_WALK (s, g->body)
         if (s->op == FRIT_OP_CALL)
             return frit_fail(g->ctx, FRIT_ERR_UNSUPPORTED,
                              "%s: %s runs in Python or NumPy, which standalone code cannot call",
                              frit_where(g->ctx, s->origin), g->callees.items[s->attrs[0]].name);
-    *source = frit_emit(g);
+    *j->source = frit_emit(g, j->mode);
     return true;
+}
+
+bool frit_translate(frit_graph *g, frit_host_help help, frit_label_mode mode, frit_source *source)
+{
+    return frit_protect_on_large_stack(g->ctx, translate, &(job){g, help, mode, source});
 }
 
 static const char *failure_message(frit_ctx *ctx, const frit_failure *failure)

@@ -3,10 +3,13 @@
 #define FRIT_CODEGEN_STANDALONE_H
 
 #include "codegen/emit.h"
+#include "ir/label.h"
 #include "runtime/unhosted.h"
 
-/* Optimises and emits a captured graph. Fails, naming the line, if it calls its host. */
-bool frit_emit_standalone(frit_graph *g, frit_source *source);
+typedef enum { FRIT_NO_HOST, FRIT_HOST_MULTIPLIES } frit_host_help;
+
+/* Optimises and emits a captured graph. Fails, naming the line, if it has a `call`. */
+bool frit_translate(frit_graph *g, frit_host_help help, frit_label_mode mode, frit_source *source);
 
 /* The messages for an optimised graph. The caller fills in the two functions. */
 frit_unhosted frit_unhosted_messages(const frit_graph *g);

@@ -87,6 +87,7 @@ typedef struct {
     X(UNBOUND,       "UnboundLocalError")           \
     X(LINALG,        "LinAlgError")                 \
     X(MEMORY,        "MemoryError")                 \
+    X(RAISED,        "Exception") /* The user's own `raise`, in a graph without Python. */ \
     X(BAIL,          "bail") /* Python can go on where the kernel cannot: rerun if it is unseen. */
 
 typedef enum {

@@ -82,8 +82,7 @@ const char *frit_read_f64(const char *text, double *value)
     return end;
 }
 
-/* The fewest digits that read back as `value`, but enough to spell 1000.0 without an exponent. */
-static void write_digits(frit_writer *w, double value, bool single)
+void frit_write_digits(frit_writer *w, double value, bool single)
 {
     char text[32];
     locale_t outer = enter_c_locale();
@@ -101,7 +100,7 @@ static void write_f32(frit_writer *w, float value)
     if (isnan(value))
         write_nan(w, &F32, (frit_slot){.f32 = value}.u32);
     else
-        write_digits(w, value, true);
+        frit_write_digits(w, value, true);
 }
 
 static void write_f64(frit_writer *w, double value)
@@ -109,7 +108,7 @@ static void write_f64(frit_writer *w, double value)
     if (isnan(value))
         write_nan(w, &F64, (frit_slot){.f64 = value}.u64);
     else
-        write_digits(w, value, false);
+        frit_write_digits(w, value, false);
 }
 
 static void write_number(frit_writer *w, frit_dtype dtype, frit_slot x)

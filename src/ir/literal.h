@@ -5,10 +5,14 @@
 #include "base/writer.h"
 #include "ir/graph.h"
 
-#define FRIT_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+#define FRIT_IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define FRIT_NAME_CHARACTERS FRIT_IDENTIFIER_CHARACTERS "."
 
 /* 3, true, 0.1 and -inf are i64, bool and f64; the rest look like u8(3) and c64(1.0, -0.5). */
 void frit_write_constant(frit_writer *w, const frit_node *constant);
+
+/* A float in the fewest digits, from six up, that read back as `value`. */
+void frit_write_digits(frit_writer *w, double value, bool single);
 
 /* The pieces of `2*x - y + 1`: what goes before a term, and the constant that ends the sum. */
 void frit_write_factor(frit_writer *w, int64_t factor, bool first);

@@ -49,6 +49,7 @@ typedef struct frit_position {
     int line;
     bool internal; /* In one of frit's own definitions: users are shown the caller instead. */
     const struct frit_position *caller;
+    const char *text; /* What is on the line, if a host has supplied that. */
 } frit_position;
 
 typedef struct frit_origin {

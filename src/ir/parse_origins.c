@@ -45,6 +45,8 @@ static void parse_position(frit_parser *p)
     position->line = (int)frit_scan_integer(s, INT_MIN, INT_MAX, "a line number");
     if (frit_scan_accept(s, "in"))
         position->function = frit_scan_string(s, "a function's name");
+    if (frit_scan_accept(s, "reads"))
+        position->text = frit_scan_string(s, "a line of source");
     position->internal = frit_scan_accept(s, "internal");
     if (frit_scan_accept(s, "from"))
         position->caller = scan_reference(p, &p->positions, "&");

@@ -65,6 +65,10 @@ static const char *write_position(frit_writer *w, frit_string_map *written,
         frit_write(&text, " in ");
         frit_write_quoted(&text, position->function);
     }
+    if (position->text) {
+        frit_write(&text, " reads ");
+        frit_write_quoted(&text, position->text);
+    }
     if (position->internal)
         frit_write(&text, " internal");
     if (caller)
