@@ -259,6 +259,12 @@ def test_stale_source_is_not_used(tmp_path, edit):
     assert g.__call__ is namespace["f"]
 
 
+def test_calls_through_imported_names_match_their_source():
+    text = "import math\ndef f(x):\n opaque()\n return math.prod(\n  [x * 2 + 1], start=2)\n"
+    g, compiled = jitted(define(text, opaque=opaque))
+    assert (g(1), len(compiled)) == (6, 1)
+
+
 def test_no_source():
     function = eval("lambda x: x * 2 + 1")
     assert Breaker(lambda code: 2)(function).__call__ is function

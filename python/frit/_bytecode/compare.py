@@ -14,6 +14,7 @@ _KIND_FLAGS = (
     | inspect.CO_ITERABLE_COROUTINE
     | inspect.CO_ASYNC_GENERATOR
 )
+_NAMING_KEYWORDS = ("KW_NAMES", "LOAD_CONST")
 _FLAGGED_FOR_CALL = (
     ("LOAD_GLOBAL", "LOAD_ATTR") if sys.version_info >= (3, 12) else ("LOAD_GLOBAL",)
 )
@@ -23,16 +24,16 @@ def fingerprint(code: CodeType) -> object:
     """Return a value that depends on the function's text and place, but not on its module's.
 
     The bytes will not do: a call of `name.attribute` compiles differently if the module imports
-    `name`.
+    `name`, and so do the places of its keywords and the start of its own.
     """
     listing = Listing(code)
     instructions = []
     for index, name in enumerate(listing.names):
         argument = 0 if index in listing.targets else listing.arguments[index]
-        _, end_line, _, end_column = listing.positions[listing.units[index]]
+        place = None if name in _NAMING_KEYWORDS else listing.positions[listing.units[index]][1::2]
         if name != "PUSH_NULL":
             argument >>= name in _FLAGGED_FOR_CALL
-            instructions.append((name.replace("_METHOD", "_ATTR"), argument, end_line, end_column))
+            instructions.append((name.replace("_METHOD", "_ATTR"), argument, place))
     return (
         instructions,
         [_constant(constant) for constant in code.co_consts],
