@@ -19,6 +19,20 @@
 
 #include <stdbool.h>
 
+/* The tuple of `item`, a new reference, for each `k` below `count`. Null once an item is. */
+#define FRIT_TUPLE_OF(k, count, item)                                \
+    __extension__({                                                  \
+        PyObject *tuple_ = PyTuple_New((Py_ssize_t)(count));         \
+        for (size_t k = 0; tuple_ && (k) < (size_t)(count); (k)++) { \
+            PyObject *item_ = (item);                                \
+            if (item_)                                               \
+                PyTuple_SET_ITEM(tuple_, k, item_);                  \
+            else                                                     \
+                Py_CLEAR(tuple_);                                    \
+        }                                                            \
+        tuple_;                                                      \
+    })
+
 /* For a PyMethodDef whose function takes keywords or a fast call. */
 #define FRIT_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 

@@ -3,14 +3,22 @@
 from frit import labels, timers
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
+from frit._errors import GraphBreakError
+from frit._jit import jit, stats
 from frit._registry import implements
 
+to_static = jit
+
 __all__ = [
+    "GraphBreakError",
     "OptionError",
     "__version__",
     "config",
     "implements",
+    "jit",
     "labels",
     "parse_options",
+    "stats",
     "timers",
+    "to_static",
 ]

@@ -1,6 +1,8 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextvars import Token
 from typing import Any, final
+
+from frit._dispatch.records import Call, Record
 
 __version__: str
 
@@ -46,3 +48,48 @@ class Timers:
 phases: Timers
 def label(chain: tuple[tuple[int, str | None, int], ...], mode: int, /) -> str: ...
 def label_kinds() -> tuple[str, ...]: ...
+
+# Dispatch
+
+def scope_check(options: bytes, warn: bool = False, /) -> str: ...
+def is_forced_to_fall_back(graph_number: int, /) -> bool: ...
+
+@final
+class Variant:
+    record: Record
+    replacement: Callable[..., Any] | None
+    replacement_guards: int
+    @property
+    def native(self) -> bool: ...
+    # The fields of a Build, or else the kind of failure and its message.
+    def build(self) -> dict[str, Any] | tuple[str, str]: ...
+
+class Dispatcher:
+    calls: int
+    native_launches: int
+    plain_calls: int
+    root: Any
+    variants: tuple[Variant, ...]
+    def __init__(self, root: Dispatcher = ..., /) -> None: ...
+    # The variant, and the fields of a Capture.
+    def capture(
+        self, call: Call, name: str, options: bytes, fullgraph: bool, all_symbolic: bool, /
+    ) -> tuple[Variant, dict[str, Any]]: ...
+    def add(self, variant: Variant, /) -> None: ...
+    # Those that serve under the present settings, and those of them whose guards hold.
+    def current_variants(self) -> list[Variant]: ...
+    def guarded(self, call: Call, tree: bool, /) -> list[Variant]: ...
+    # The number of the first precondition that fails.
+    def unmet(self, variant: Variant, call: Call, /) -> int | None: ...
+    def run(self, variant: Variant, call: Call, /) -> Any: ...
+    # Depth first: each guard, or the position of a variant, with its depth.
+    def tree(self) -> list[tuple[int, tuple[Any, ...] | int]]: ...
+
+@final
+class Jitted:
+    _function: Callable[..., Any]
+    _dispatcher: Dispatcher
+    def __new__(cls, function: Callable[..., Any], dispatcher: Dispatcher, /) -> Jitted: ...
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
+    # Another callable that shares this one's variants.
+    def _serving(self, function: Callable[..., Any], /) -> Jitted: ...

@@ -1,0 +1,97 @@
+#include "boundary/state.h"
+#include "boundary/template.h"
+
+void frit_insist(frit_boundary *bd, bool allocated)
+{
+    if (!allocated) {
+        PyErr_Clear();
+        frit_allocate(bd->graph->ctx, SIZE_MAX, SIZE_MAX);
+    }
+}
+
+frit_ctx *frit_lasting(frit_boundary *bd)
+{
+    bd->arena.escape = bd->graph->ctx->escape;
+    return &bd->arena;
+}
+
+PyObject *frit_boundary_keep(frit_boundary *bd, PyObject *fresh)
+{
+    bool kept = fresh && PyList_Append(bd->kept, fresh) == 0;
+    Py_XDECREF(fresh);
+    frit_insist(bd, kept);
+    return fresh;
+}
+
+const frit_position *frit_lasting_position(frit_boundary *bd, const frit_origin *origin)
+{
+    while (origin && !origin->position)
+        origin = origin->parent;
+
+    frit_ctx *ctx = frit_lasting(bd);
+    const frit_position *first = NULL, **link = &first;
+    for (const frit_position *at = origin ? origin->position : NULL; at; at = at->caller) {
+        if (at->internal)
+            continue;
+        frit_position *copy = FRIT_NEW(ctx, frit_position, 1);
+        copy->file = frit_format(ctx, "%s", at->file);
+        copy->function = frit_format(ctx, "%s", at->function);
+        copy->line = at->line;
+        *link = copy;
+        link = &copy->caller;
+    }
+    return first;
+}
+
+static bool guard_call(frit_boundary *bd)
+{
+    frit_guard_measure(bd, (frit_probe){FRIT_PROBE_POSITIONAL}, true);
+    if (bd->call->keywords) {
+        PyObject *names = frit_boundary_keep(bd, Py_NewRef(bd->call->keywords));
+        frit_guard_measure(bd, (frit_probe){FRIT_PROBE_KEYWORDS, .operand = names}, true);
+    }
+    return frit_guard_measure(bd, (frit_probe){FRIT_PROBE_ERRSTATE}, true) == 0;
+}
+
+bool frit_boundary_begin(frit_boundary *bd, frit_graph *g, frit_routes *routes,
+                         frit_python_call *call, const frit_settings *settings)
+{
+    *bd = (frit_boundary){.graph = g, .routes = routes, .call = call, .settings = settings};
+    bd->kept = PyList_New(0);
+    frit_insist(bd, bd->kept);
+    return guard_call(bd);
+}
+
+void frit_boundary_restart(frit_boundary *bd, frit_graph *g)
+{
+    frit_boundary old = *bd;
+    frit_ctx_release(&old.arena);
+    *bd = (frit_boundary){.kept = old.kept,
+                          .graph = g,
+                          .routes = old.routes,
+                          .call = old.call,
+                          .settings = old.settings,
+                          .all_symbolic = old.all_symbolic};
+    guard_call(bd);
+}
+
+void frit_boundary_seal(frit_boundary *bd)
+{
+    frit_ctx *ctx = frit_lasting(bd);
+    FRIT_FOR_EACH (failure, bd->graph->failures) {
+        frit_check_failure copy = {failure->kind, frit_format(ctx, "%s", failure->message),
+                                   frit_lasting_position(bd, failure->origin)};
+        FRIT_PUSH(ctx, bd->failures, copy);
+    }
+    bd->output_count = bd->graph->outputs.count;
+    frit_find_local_results(bd);
+    bd->graph = NULL;
+}
+
+void frit_boundary_release(frit_boundary *bd)
+{
+    PyObject *kept = bd->kept;
+    frit_ctx_release(&bd->arena);
+    *bd = (frit_boundary){0};
+    Py_XDECREF(kept);
+}

@@ -1,0 +1,109 @@
+/* compile.c: from a variant's graph to loaded code, with the GIL released. */
+#include "base/stack.h"
+#include "base/timers.h"
+#include "codegen/emit.h"
+#include "dispatch/size.h"
+#include "dispatch/variant.h"
+#include "ir/print.h"
+#include "passes/pipeline.h"
+
+typedef struct {
+    frit_variant *variant;
+    PyThreadState *released;
+
+    frit_source source;
+    const char *graph_text;
+    frit_texts preconditions, kernels;
+} job;
+
+static void describe(job *j, frit_graph *g, frit_label_mode mode)
+{
+    j->graph_text = frit_print(g, mode);
+    FRIT_FOR_EACH (condition, g->preconditions)
+        FRIT_PUSH(g->ctx, j->preconditions, frit_describe(g, *condition));
+    FRIT_FOR_EACH (kernel, j->source.kernels)
+        FRIT_PUSH(g->ctx, j->kernels, frit_brief_label(g->ctx, kernel->origin, mode));
+}
+
+static bool translate(void *data)
+{
+    job *j = data;
+    frit_graph *g = j->variant->boundary.graph;
+    frit_label_mode mode = (frit_label_mode)j->variant->boundary.settings->label_mode;
+    frit_pipeline pipeline = {0};
+#ifndef NDEBUG
+    pipeline.verify = true;
+#endif
+    double start = frit_monotonic_seconds();
+    if (!frit_optimise(g, &pipeline))
+        return false;
+    frit_time_phase("passes", start);
+
+    start = frit_monotonic_seconds();
+    j->source = frit_emit(g, mode);
+    frit_time_phase("emit", start);
+
+    describe(j, g, mode);
+    j->variant->brief = frit_is_brief(g);
+    frit_boundary_seal(&j->variant->boundary);
+    return true;
+}
+
+static bool interrupted(void *data)
+{
+    job *j = data;
+    PyEval_RestoreThread(j->released);
+    bool raised = PyErr_CheckSignals() < 0;
+    PyEval_SaveThread();
+    return raised;
+}
+
+static bool compile(job *j)
+{
+    frit_variant *variant = j->variant;
+    if (!frit_protect_on_large_stack(&variant->ctx, translate, j))
+        return false;
+    frit_compile_request request = {j->source.text, variant->boundary.settings,
+                                    variant->options.compile_options, interrupted, j};
+    return frit_compile(&variant->ctx, &request, &variant->library);
+}
+
+static PyObject *texts_as_tuple(const frit_texts *texts)
+{
+    return FRIT_TUPLE_OF(k, texts->count, frit_text(texts->items[k]));
+}
+
+static PyObject *facts_of(const job *j)
+{
+    const frit_library *library = &j->variant->library;
+    return Py_BuildValue("{sNsNsNsNsNsN}", "graph", frit_text(j->graph_text), "source",
+                         frit_text(j->source.text), "preconditions",
+                         texts_as_tuple(&j->preconditions), "kernels", texts_as_tuple(&j->kernels),
+                         "compiled", PyBool_FromLong(library->compiled), "warning",
+                         frit_text(library->warning ? library->warning : ""));
+}
+
+static PyObject *failure_of(const job *j)
+{
+    const frit_ctx *ctx = &j->variant->ctx;
+    if (PyErr_Occurred())
+        return NULL;
+    if (ctx->error == FRIT_ERR_MEMORY || ctx->error == FRIT_OK)
+        return PyErr_NoMemory();
+    const char *kind = ctx->error == FRIT_ERR_NO_COMPILER   ? "NO_COMPILER"
+                       : ctx->error == FRIT_ERR_UNSUPPORTED ? "UNSUPPORTED"
+                       : ctx->error == FRIT_ERR_INTERNAL    ? "INTERNAL"
+                                                            : "COMPILER";
+    return Py_BuildValue("sN", kind, frit_text(ctx->message));
+}
+
+PyObject *frit_build_variant(frit_variant *variant)
+{
+    job j = {variant, PyEval_SaveThread()};
+    bool compiled = compile(&j);
+    PyEval_RestoreThread(j.released);
+
+    PyObject *outcome = compiled ? facts_of(&j) : failure_of(&j);
+    frit_drop_graph(variant);
+    return outcome;
+}

@@ -1,0 +1,94 @@
+/* host.c: what a kernel asks of Python. All of it runs on the launching thread. */
+#include "boundary/dtypes.h"
+#include "boundary/template.h"
+#include "dispatch/inner_loop.h"
+#include "dispatch/launch.h"
+#include "dispatch/scratch.h"
+
+#include <fenv.h>
+
+static PyUFuncObject *matmul;
+static int matmul_loops[FRIT_DTYPE_COUNT];
+
+bool frit_prepare_host(void)
+{
+    PyObject *numpy = PyImport_ImportModule("numpy._core.umath");
+    matmul = numpy ? (PyUFuncObject *)PyObject_GetAttrString(numpy, "matmul") : NULL;
+    Py_XDECREF(numpy);
+    frit_dtype dtype;
+    for (int loop = 0; matmul && loop < matmul->ntypes; loop++)
+        if (frit_dtype_of_number(matmul->types[(ptrdiff_t)loop * matmul->nargs], &dtype))
+            matmul_loops[dtype] = loop;
+    return matmul;
+}
+
+static int multiply(frit_launch *Py_UNUSED(launch), int dtype, int rank, const frit_slot *slots)
+{
+    frit_type type = FRIT_ARRAY((frit_dtype)dtype, rank);
+    int width = 1 + 2 * rank;
+    frit_operand operands[] = {{type, 0}, {type, width}, {type, 2 * width}};
+    frit_run_inner_loop(matmul, matmul_loops[dtype], operands, slots);
+    return 0;
+}
+
+static bool call_loop(const frit_callback *callee, const frit_slot *slots)
+{
+    if (callee->linalg_error && fetestexcept(FE_INVALID))
+        feclearexcept(FE_INVALID);
+    frit_run_inner_loop(callee->ufunc, callee->loop, callee->operands.items, slots);
+    return !callee->linalg_error || !fetestexcept(FE_INVALID);
+}
+
+static bool call_python(frit_run *run, const frit_callback *callee, const frit_slot *slots)
+{
+    frit_scratch scratch;
+    frit_unpacker u = {run->call, &run->launch, slots, .owners = &run->owners, .lending = true};
+    u.built = frit_open_scratch(&scratch, run->boundary->results.count * sizeof(PyObject *));
+    PyObject *value = u.built && !PyErr_Occurred() ? frit_build(&u, callee->call) : NULL;
+    bool returned = value;
+    Py_XDECREF(value);
+    if (u.built)
+        frit_unpacker_finish(&u, run->boundary);
+    frit_close_scratch(&scratch);
+    return returned;
+}
+
+static void take_gil(const frit_run *run)
+{
+    if (run->released)
+        PyEval_RestoreThread(run->released);
+}
+
+static void return_gil(const frit_run *run)
+{
+    if (run->released)
+        PyEval_SaveThread();
+}
+
+static int call(frit_launch *launch, int number, const frit_slot *slots)
+{
+    frit_run *run = (frit_run *)launch;
+    const frit_callback *callee = run->boundary->callbacks.items[number];
+    bool succeeded;
+    if (callee->call) {
+        take_gil(run);
+        succeeded = call_python(run, callee, slots);
+        return_gil(run);
+    } else {
+        succeeded = call_loop(callee, slots);
+    }
+    if (!succeeded)
+        run->failed = callee;
+    return succeeded ? 0 : FRIT_STATUS_HOST;
+}
+
+static int interrupted(frit_launch *launch)
+{
+    frit_run *run = (frit_run *)launch;
+    take_gil(run);
+    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+    return_gil(run);
+    return raised;
+}
+
+const frit_host frit_python_host = {call, multiply, interrupted};

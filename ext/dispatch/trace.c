@@ -1,0 +1,165 @@
+/* trace.c: from a call to a variant that holds its guards and its graph, or the reason for none. */
+#include "boundary/guard.h"
+#include "capture/capture.h"
+#include "config/config.h"
+#include "dispatch/size.h"
+#include "dispatch/variant.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+
+#pragma weak frit_capture
+
+typedef struct {
+    const frit_trace_request *request;
+    frit_variant *variant;
+    frit_python_call *call;
+
+    frit_graph_break why; /* Has a name if capture broke. */
+    frit_graph_size size;
+    const char *graph_text;
+} trace;
+
+/* These two are no fault of any statement, so splitting the function would not help. */
+static const frit_graph_break errstate_break = {
+    "ERRSTATE", "np.errstate asks for floating-point errors to be raised or reported",
+    "Compiled code never detects them: use 'ignore' or 'warn' around this call."};
+
+static frit_graph_break self_overlap_break(frit_boundary *bd, const frit_route *route)
+{
+    return (frit_graph_break){
+        "SELF_OVERLAP",
+        frit_format(bd->graph->ctx, "'%s' is written, and its elements may overlap each other",
+                    frit_route_name(bd, route)),
+        "Pass a copy of it."};
+}
+
+static bool finish_graph(trace *t)
+{
+    frit_boundary *bd = &t->variant->boundary;
+#ifndef NDEBUG
+    if (!frit_verify(bd->graph))
+        return false;
+#endif
+    const frit_route *overlapping = frit_guard_aliasing(bd);
+    if (overlapping)
+        t->why = self_overlap_break(bd, overlapping);
+    t->size = frit_size_of(bd->graph);
+    t->graph_text = frit_print(bd->graph, (frit_label_mode)bd->settings->label_mode);
+    return true;
+}
+
+/* What replaces a function that breaks is made from that very function. */
+static void guard_for_replacement(frit_variant *variant)
+{
+    frit_boundary *bd = &variant->boundary;
+    size_t before = bd->guards.count;
+    const frit_route *callable = frit_route_to(bd, FRIT_ROUTE_CALLABLE, NULL, NULL);
+    frit_guard_identity(bd, callable);
+    if (PyFunction_Check(bd->call->callable)) {
+        frit_guard_identity(bd, frit_route_to(bd, FRIT_ROUTE_CODE, callable, NULL));
+        frit_guard_identity(bd, frit_route_named(bd, FRIT_ROUTE_MEMBER, callable, "__defaults__"));
+        frit_guard_identity(bd,
+                            frit_route_named(bd, FRIT_ROUTE_MEMBER, callable, "__kwdefaults__"));
+    }
+    variant->replacement_guards = bd->guards.count - before;
+}
+
+static bool capture(void *data)
+{
+    trace *t = data;
+    frit_variant *variant = t->variant;
+    frit_boundary *bd = &variant->boundary;
+    frit_graph *g =
+        frit_graph_new(&variant->ctx, frit_format(&variant->ctx, "%s", t->request->name));
+    if (!frit_boundary_begin(bd, g, t->request->routes, t->call, variant->settings)) {
+        t->why = errstate_break;
+        return true;
+    }
+    bd->all_symbolic = t->request->all_symbolic;
+
+    frit_capture_request request = {g, bd, variant->settings, t->request->fullgraph,
+                                    variant->borrowed};
+    if (!frit_capture)
+        return frit_fail(&variant->ctx, FRIT_ERR_INTERNAL, "this build has no evaluator");
+    frit_capture_status status = frit_capture(&request, &t->why);
+    if (status == FRIT_CAPTURE_FAILED)
+        return false;
+
+    variant->ctx.error = FRIT_OK;
+    if (status == FRIT_CAPTURED) {
+        t->why = (frit_graph_break){0};
+        return finish_graph(t);
+    }
+    guard_for_replacement(variant);
+    return true;
+}
+
+static PyObject *frame_as_tuple(const frit_break_frame *frame)
+{
+    return Py_BuildValue("Oiii", frame->code, frame->offset, frame->line, (int)frame->internal);
+}
+
+static PyObject *break_as_tuple(const frit_graph_break *why)
+{
+    if (!why->name)
+        Py_RETURN_NONE;
+    PyObject *frames = FRIT_TUPLE_OF(k, why->frame_count, frame_as_tuple(&why->frames[k]));
+    return Py_BuildValue("sNNN", why->name, frit_text(why->reason), frit_text(why->hint), frames);
+}
+
+static PyObject *guards_as_tuple(const frit_boundary *bd)
+{
+    return FRIT_TUPLE_OF(k, bd->guards.count, frit_guard_as_tuple(&bd->guards.items[k]));
+}
+
+static PyObject *routes_as_tuple(const frit_boundary *bd)
+{
+    return FRIT_TUPLE_OF(k, bd->result_routes.count,
+                         frit_route_as_tuple(bd->result_routes.items[k]));
+}
+
+static PyObject *facts_of(const trace *t)
+{
+    const frit_boundary *bd = &t->variant->boundary;
+    return Py_BuildValue("{sNsNsNsNsLsNsNsn}", "guards", guards_as_tuple(bd), "result_routes",
+                         routes_as_tuple(bd), "broke", break_as_tuple(&t->why), "graph",
+                         frit_text(t->graph_text), "compute_ops", (long long)t->size.compute_ops,
+                         "has_loop", PyBool_FromLong(t->size.has_loop), "has_empty_input",
+                         PyBool_FromLong(bd->has_empty_input), "arrays",
+                         (Py_ssize_t)(bd->ref_count + t->size.allocations));
+}
+
+/* False with an exception set. A fault of frit's own is a break, so that the call still runs. */
+static bool run_capture(trace *t)
+{
+    frit_ctx *ctx = &t->variant->ctx;
+    bool finished = frit_protect(ctx, capture, t);
+    frit_forget_reached(t->call);
+    if (finished || PyErr_Occurred())
+        return finished;
+    if (ctx->error != FRIT_ERR_INTERNAL)
+        return PyErr_NoMemory();
+    t->why = (frit_graph_break){"INTERNAL", ctx->message, "This is a fault in frit."};
+    return true;
+}
+
+PyObject *frit_trace(const frit_trace_request *request, frit_python_call *call)
+{
+    frit_variant *variant = (frit_variant *)PyType_GenericAlloc(&frit_variant_type, 0);
+    if (!variant)
+        return NULL;
+    variant->settings = frit_current_settings();
+    variant->borrowed = PyList_New(0);
+
+    trace t = {request, variant, call, .graph_text = ""};
+    PyObject *facts = NULL;
+    if (variant->borrowed &&
+        frit_resolve_options(variant->settings, request->options, false, &variant->options) &&
+        run_capture(&t))
+        facts = facts_of(&t);
+
+    variant->boundary.call = NULL;
+    if (t.why.name)
+        frit_drop_graph(variant);
+    return Py_BuildValue("NN", variant, facts);
+}

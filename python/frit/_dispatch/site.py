@@ -1,0 +1,94 @@
+"""One function's dispatcher. Decorating imports this module alone; the rest load on first use."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from frit import _core
+
+if TYPE_CHECKING:
+    from frit._dispatch.records import Call
+
+_METADATA = ("__module__", "__name__", "__qualname__", "__doc__")
+
+
+class Totals:
+    """What a function shares with the parts that it is split into."""
+
+    def __init__(self) -> None:
+        self.captures = self.compiles = self.disk_hits = 0
+        self.seconds = 0.0
+        self.warned: set[str] = set()
+        self.parts: list[Site] = []
+
+
+class Site(_core.Dispatcher):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        fullgraph: bool = False,
+        options: str = "",
+        root: Site | None = None,
+    ) -> None:
+        super().__init__(*([root] if root else []))
+        self.function = function
+        self.name = str(getattr(function, "__name__", type(function).__name__))
+        self.fullgraph = fullgraph
+        self.options = options
+        self.totals: Totals = root.totals if root else Totals()
+
+    def wrap(self) -> _core.Jitted:
+        function = self.function
+        jitted = _core.Jitted(function, self)
+        metadata = {name: getattr(function, name) for name in _METADATA if hasattr(function, name)}
+        vars(jitted).update(metadata, __wrapped__=function)
+        return jitted
+
+    @functools.cached_property
+    def jit_part(self) -> Callable[[Callable[..., Any]], _core.Jitted]:
+        """What the splitter jits this function's parts with. It knows them by this one object."""
+
+        def jit(function: Callable[..., Any]) -> _core.Jitted:
+            part = Site(function, False, self.options, self)
+            self.totals.parts.append(part)
+            return part.wrap()
+
+        return jit
+
+    # ext/dispatch calls the rest.
+
+    def miss(self, call: Call) -> bool:
+        from frit._dispatch.miss import Miss
+
+        return Miss(self, call).resolve()
+
+    def miss_again(self, call: Call) -> bool:
+        from frit._dispatch.miss import Miss
+
+        return Miss(self, call).abandon()
+
+    def watch(self, call: Call) -> Any:
+        from frit._dispatch.watch import watch
+
+        return watch(self, call)
+
+    def reduce(self, jitted: _core.Jitted) -> str | tuple[Any, ...]:
+        from frit._dispatch.pickling import reduce
+
+        return reduce(self, jitted)
+
+    def deep_copy(self, jitted: _core.Jitted, memo: dict[int, Any]) -> _core.Jitted:
+        from copy import deepcopy
+
+        function = deepcopy(jitted._function, memo)
+        if function is jitted._function:
+            return jitted
+        return Site(function, self.fullgraph, self.options).wrap()
+
+    @functools.cached_property
+    def stand_in(self) -> Callable[..., Any]:
+        from frit._dispatch.pickling import make_stand_in
+
+        return make_stand_in(self)
