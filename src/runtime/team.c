@@ -31,7 +31,7 @@ enum {
     /* The most work between two polls. */
     CHUNK_CYCLES = 4000000,
 
-    /* A waiting thread offers its CPU to others this often, and sleeps after this long. */
+    /* An idle worker offers its CPU to others this often. Any waiting thread sleeps after this. */
     YIELD_NS = 10000,
     SLEEP_NS = 300000,
 
@@ -153,30 +153,24 @@ static int claim(int lane, int thread)
 
 typedef struct {
     int spins;
-    int64_t start_ns, yielded_ns, waited_ns;
+    int64_t start_ns, waited_ns;
 } spin_clock;
 
-/* One turn of a spin loop. True if it yielded, so that the thread may have been moved. */
-static bool spin(spin_clock *waiter)
+/* One turn of a spin loop. Gives the time spent in the loop, which it seldom measures. */
+static int64_t spin(spin_clock *clock)
 {
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
-    if (++waiter->spins % 64)
-        return false;
-
-    int64_t now = frit_monotonic_ns();
-    if (!waiter->start_ns)
-        waiter->start_ns = waiter->yielded_ns = now;
-    if (now - waiter->yielded_ns < YIELD_NS)
-        return false;
-
-    sched_yield();
-    waiter->yielded_ns = frit_monotonic_ns();
-    waiter->waited_ns = waiter->yielded_ns - waiter->start_ns;
-    return true;
+    if (++clock->spins % 32 == 0) {
+        int64_t now = frit_monotonic_ns();
+        if (!clock->start_ns)
+            clock->start_ns = now;
+        clock->waited_ns = now - clock->start_ns;
+    }
+    return clock->waited_ns;
 }
 
 /* Workers */
@@ -199,15 +193,20 @@ static void sleep_until_woken(team_member *self)
         continue;
 }
 
+/* On a shared CPU, yielding has the worker lose its turn while it holds no chunk. */
 static void await_chunks(team_member *self)
 {
-    spin_clock waiter = {0};
-    while (!has_chunks(self)) {
-        if (!spin(&waiter))
+    spin_clock clock = {0};
+    for (int64_t yield_ns = YIELD_NS; !has_chunks(self);) {
+        if (spin(&clock) < yield_ns)
             continue;
-        if (waiter.waited_ns > SLEEP_NS && !has_chunks(self)) {
+        if (yield_ns < SLEEP_NS) {
+            sched_yield();
+            yield_ns = clock.waited_ns + YIELD_NS;
+        } else {
             sleep_until_woken(self);
-            waiter.start_ns = 0;
+            clock = (spin_clock){0};
+            yield_ns = YIELD_NS;
         }
         avoid_launcher();
     }
@@ -339,14 +338,18 @@ static void deal(const cut_task *job)
     }
 }
 
-/* Waits until `own` chunks are all that is unreported. Gives the time that took, if noticeable. */
+/* Waits until `own` chunks are all that is unreported, and gives the time that took. It naps rather
+ * than yields, which could cost it a whole time slice. */
 static int64_t await_reports(int own)
 {
-    spin_clock waiter = {0};
-    while (atomic_load(&team.unreported) != own)
-        if (spin(&waiter) && waiter.waited_ns > SLEEP_NS)
-            nanosleep(&(struct timespec){.tv_nsec = least(waiter.waited_ns / 16, SLEEP_NS)}, NULL);
-    return waiter.waited_ns;
+    spin_clock clock = {0};
+    while (atomic_load(&team.unreported) != own) {
+        if (spin(&clock) > SLEEP_NS) {
+            nanosleep(&(struct timespec){.tv_nsec = least(clock.waited_ns / 16, SLEEP_NS)}, NULL);
+            clock.waited_ns = frit_monotonic_ns() - clock.start_ns;
+        }
+    }
+    return clock.waited_ns;
 }
 
 /* Waiting for longer than it worked shows that a worker lost its CPU in the middle of a chunk. */
