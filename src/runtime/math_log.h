@@ -30,6 +30,14 @@ FRIT_INLINE REAL FN(usual_log1p)(REAL x)
     return FN(copysign)(FN(log1p_in_range)(x), x);
 }
 
+/* Just below zero the two terms cancel, and only the same roundings stay close to NumPy's result.
+ */
+FRIT_INLINE frit_bool FN(is_usual_logaddexp)(REAL x, REAL y)
+{
+    REAL larger = FN(greater)(x, y);
+    return !((larger > (REAL)-1.4) & (larger < 0));
+}
+
 FRIT_INLINE REAL FN(usual_logaddexp)(REAL x, REAL y)
 {
     REAL distance = FN(choose)(x == y, 0, FN(abs)(x - y));
