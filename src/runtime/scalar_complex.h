@@ -45,7 +45,8 @@ FRIT_INLINE frit_bool COMPLEX_FN(le)(COMPLEX a, COMPLEX b)
 /* Every product is rounded, as for Python's and NumPy's scalars. */
 FRIT_INLINE COMPLEX COMPLEX_FN(mul)(COMPLEX a, COMPLEX b)
 {
-    return (COMPLEX){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return (COMPLEX){FN(mul)(a.re, b.re) - FN(mul)(a.im, b.im),
+                     FN(mul)(a.re, b.im) + FN(mul)(a.im, b.re)};
 }
 
 /* Smith's method: dividing through by the divisor's larger part avoids overflow. */
@@ -56,8 +57,9 @@ FRIT_INLINE COMPLEX COMPLEX_FN(div)(COMPLEX a, COMPLEX b)
     REAL smaller = FN(choose)(mostly_real, b.im, b.re);
     REAL ratio = smaller / larger;
     REAL scale = 1 / (larger + smaller * ratio);
-    REAL re = FN(choose)(mostly_real, a.re + a.im * ratio, a.re * ratio + a.im) * scale;
-    REAL im = FN(choose)(mostly_real, a.im - a.re * ratio, a.im * ratio - a.re) * scale;
+    COMPLEX scaled = {FN(mul)(a.re, ratio), FN(mul)(a.im, ratio)};
+    REAL re = FN(choose)(mostly_real, a.re + scaled.im, scaled.re + a.im) * scale;
+    REAL im = FN(choose)(mostly_real, a.im - scaled.re, scaled.im - a.re) * scale;
 
     frit_bool by_zero = (b.re == 0) & (b.im == 0);
     return (COMPLEX){FN(choose)(by_zero, a.re * INF, re), FN(choose)(by_zero, a.im * INF, im)};

@@ -14,10 +14,19 @@ FRIT_INLINE REAL FN(from_bits)(BITS bits)
     return x;
 }
 
+/* gcc 12.2 fuses a product into neighbouring sums and differences despite -ffp-contract=off. */
+FRIT_INLINE REAL FN(mul)(REAL a, REAL b)
+{
+#if __GNUC__ == 12
+    return __builtin_assoc_barrier(a * b);
+#else
+    return a * b;
+#endif
+}
+
 /* clang-format off */
 FRIT_INLINE REAL FN(add)(REAL a, REAL b)         { return a + b; }
 FRIT_INLINE REAL FN(sub)(REAL a, REAL b)         { return a - b; }
-FRIT_INLINE REAL FN(mul)(REAL a, REAL b)         { return a * b; }
 FRIT_INLINE REAL FN(div)(REAL a, REAL b)         { return a / b; }
 FRIT_INLINE REAL FN(fma)(REAL a, REAL b, REAL c) { return LIBM(fma)(a, b, c); }
 FRIT_INLINE REAL FN(copysign)(REAL a, REAL b)    { return LIBM(copysign)(a, b); }

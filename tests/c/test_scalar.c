@@ -1,4 +1,4 @@
-/* Integer ops and casts at their edges, against wide arithmetic and what NumPy gives. */
+/* Integer ops, casts and products at their edges, against wide arithmetic and what NumPy gives. */
 #include "check.h"
 #include "random.h"
 #include "runtime/scalar.h"
@@ -97,9 +97,31 @@ static void test_casts_out_of_range(void)
     CHECK(frit_u64_from_f64(-1.5) == UINT64_MAX && frit_u64_from_f64(1e20) == 0);
 }
 
+/* The shape that gcc 12.2 turns into one fused instruction. */
+__attribute__((noinline)) static void multiply(frit_c128 *restrict out, const frit_c128 *z, int n)
+{
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        out[i] = frit_mul_c128(z[i], z[n + i]);
+}
+
+static void test_products_are_rounded(void)
+{
+    enum { LENGTH = 16 };
+    frit_c128 z[2 * LENGTH], products[LENGTH];
+    for (int i = 0; i < LENGTH; i++) {
+        double x = random_fraction();
+        z[i] = z[LENGTH + i] = (frit_c128){x, x};
+    }
+    multiply(products, z, LENGTH);
+    for (int i = 0; i < LENGTH; i++)
+        CHECK(products[i].re == 0);
+}
+
 int main(void)
 {
     test_integers();
+    test_products_are_rounded();
     test_casts_in_range();
     test_casts_out_of_range();
 }
