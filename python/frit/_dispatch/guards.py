@@ -29,7 +29,9 @@ def _show(value: Any) -> str:
 
 def _layout(bits: int) -> str:
     number, rank = bits & 0xFF, bits >> 8 & 0xFF
-    names = {np.dtype(code).num: np.dtype(code).name for code in np.typecodes["All"]}
+    names: dict[int, str] = {
+        np.dtype(code).num: np.dtype(code).name for code in np.typecodes["All"]
+    }
     words = [
         "writable" if bits & reference.WRITABLE else "read-only",
         "C-ordered" * bool(bits & reference.C_ORDER),

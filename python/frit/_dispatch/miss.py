@@ -189,7 +189,7 @@ class Miss:
             message = f"{self.site.name} is not one super kernel, and runs as Python: {why}"
             _warn_once(self.site.totals, "SCOPE", message)
             return
-        if why.frames:
+        if variant.replacement_guards:  # None if no statement is at fault.
             variant.replacement = self._tell_splitter(why)
         if not variant.replacement:
             self._give_up(why, self.site.totals if why.name == "INTERNAL" else None)
