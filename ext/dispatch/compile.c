@@ -49,10 +49,9 @@ static bool translate(void *data)
     return true;
 }
 
-static bool interrupted(void *data)
+bool frit_signal_arrived(void *released)
 {
-    job *j = data;
-    PyEval_RestoreThread(j->released);
+    PyEval_RestoreThread(released);
     bool raised = PyErr_CheckSignals() < 0;
     PyEval_SaveThread();
     return raised;
@@ -64,7 +63,8 @@ static bool compile(job *j)
     if (!frit_protect_on_large_stack(&variant->ctx, translate, j))
         return false;
     frit_compile_request request = {j->source.text, variant->boundary.settings,
-                                    variant->options.compile_options, interrupted, j};
+                                    variant->options.compile_options, frit_signal_arrived,
+                                    j->released};
     return frit_compile(&variant->ctx, &request, &variant->library);
 }
 

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "dispatch/launch.h"
+#include "export/variant.h"
 
 #include <structmember.h>
 
@@ -132,7 +133,8 @@ static frit_variant *open_choice(frit_dispatcher *self, PyObject *args, frit_pyt
     if (!PyArg_ParseTuple(args, "O!O&", &frit_variant_type, &variant, read_call, call) ||
         !owns(self, variant) || !open_call(self, call))
         return NULL;
-    if (!variant->library.main || frit_guards_hold(variant, call, is_not_vital))
+    if ((!variant->library.main && !variant->boundary.graph) ||
+        frit_guards_hold(variant, call, is_not_vital))
         return variant;
     close_call(call);
     PyErr_SetString(PyExc_RuntimeError, "the call does not fit the variant that was chosen for it");
@@ -165,6 +167,23 @@ static PyObject *run(frit_dispatcher *self, PyObject *args)
     if (outcome != FRIT_LAUNCH_UNMET)
         frit_count_launch(self);
     return outcome == FRIT_LAUNCH_ENDED ? result : frit_call_python(self, variant, &call);
+}
+
+static PyObject *export(frit_dispatcher *self, PyObject *args)
+{
+    PyObject *choice;
+    const char *folder, *name;
+    frit_python_call call;
+    if (!PyArg_ParseTuple(args, "O!ys", &PyTuple_Type, &choice, &folder, &name))
+        return NULL;
+    frit_variant *variant = open_choice(self, choice, &call);
+    if (!variant)
+        return NULL;
+    PyObject *outcome = variant->boundary.graph
+                            ? frit_export_variant(variant, &call, folder, name)
+                            : PyErr_Format(PyExc_ValueError, "the variant has no graph to export");
+    close_call(&call);
+    return outcome;
 }
 
 static PyObject *tree(frit_dispatcher *self, PyObject *Py_UNUSED(nothing))
@@ -231,6 +250,7 @@ static PyMethodDef methods[] = {
     {"guarded", FRIT_METHOD(guarded), METH_VARARGS},
     {"unmet", FRIT_METHOD(unmet), METH_VARARGS},
     {"run", FRIT_METHOD(run), METH_VARARGS},
+    {"export", FRIT_METHOD(export), METH_VARARGS},
     {"tree", FRIT_METHOD(tree), METH_NOARGS},
     {0},
 };

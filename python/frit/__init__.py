@@ -4,6 +4,7 @@ from frit import labels, timers
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
 from frit._errors import GraphBreakError
+from frit._export import export
 from frit._jit import jit, stats
 from frit._registry import implements
 
@@ -14,6 +15,7 @@ __all__ = [
     "OptionError",
     "__version__",
     "config",
+    "export",
     "implements",
     "jit",
     "labels",

@@ -18,6 +18,7 @@ from frit._dispatch import clock
 from frit._dispatch.records import Break, Build, Call, Capture, Record
 from frit._dispatch.site import Site, Totals
 from frit._errors import GraphBreakError
+from frit._export import export_call
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -244,6 +245,14 @@ class Miss:
         _log(4, f"{record.name} in C:\n{build.source}")
         if build.warning:
             _warn_once(_process, build.warning, build.warning)
+        if config.export:
+            self._export(record.name)
+
+    def _export(self, name: str) -> None:
+        try:
+            export_call(self, os.path.join(config.export, name), name)
+        except (GraphBreakError, OSError) as error:
+            _warn_once(_process, name, f"{name} is not exported: {error}")
 
     def _fail(self, record: Record, kind: str, reason: str) -> None:
         if kind == "NO_COMPILER":

@@ -1,0 +1,12 @@
+/* variant.h: exports a variant that has been captured and not built. */
+#ifndef FRIT_EXPORT_VARIANT_H
+#define FRIT_EXPORT_VARIANT_H
+
+#include "dispatch/variant.h"
+
+/* Uses up the variant's graph. `call` is the captured one, and is the sample. Returns None, or
+ * (reason, hint, file, line) if the graph cannot do without Python. */
+PyObject *frit_export_variant(frit_variant *variant, frit_python_call *call, const char *folder,
+                              const char *name);
+
+#endif
