@@ -166,8 +166,7 @@ static frit_node *equal_dim(input *in, int axis, int64_t length)
     for (size_t k = 0; k < bd->feeds.count; k++) {
         frit_feed feed = bd->feeds.items[k];
         if (feed.kind == FRIT_FEED_DIM && bd->graph->params.items[k].sample == length) {
-            frit_probe same = {FRIT_PROBE_SAME_DIM, (short)axis, (short)feed.axis, in->route,
-                               feed.route};
+            frit_probe same = {FRIT_PROBE_SAME_DIM, axis, feed.axis, in->route, feed.route};
             frit_guard_measure(bd, same, true);
             return bd->graph->params.items[k].node;
         }
@@ -189,14 +188,14 @@ static frit_node *dim(input *in, int axis)
             return shared;
         range = (frit_range){settings->specialized_dim_numbers, FRIT_MAX_SIZE};
     }
-    return bounded(in, (frit_probe){FRIT_PROBE_DIM, (short)axis, .route = in->route},
+    return bounded(in, (frit_probe){FRIT_PROBE_DIM, axis, .route = in->route},
                    (frit_feed){FRIT_FEED_DIM, axis},
                    frit_format(in->bd->graph->ctx, "%s.shape[%d]", in->name, axis), range);
 }
 
 static frit_node *loose_stride(input *in, int axis)
 {
-    frit_probe probe = {FRIT_PROBE_STRIDE, (short)axis, .route = in->route};
+    frit_probe probe = {FRIT_PROBE_STRIDE, axis, .route = in->route};
     int64_t stride = frit_measure(in->bd->call, &probe);
     frit_range range = {stride, stride};
     if (in->bd->settings->allow_dynamic_shape && stride > 1)
@@ -249,7 +248,7 @@ static bool fits(int64_t size)
 
 static const char *fault_of_geometry(frit_boundary *bd, const frit_route *route, bool dense)
 {
-    for (short axis = 0; axis < PyArray_NDIM(array_of(bd, route)); axis++) {
+    for (int axis = 0; axis < PyArray_NDIM(array_of(bd, route)); axis++) {
         frit_probe probe = {FRIT_PROBE_DIM, axis, .route = route};
         if (!dense && fits(frit_measure(bd->call, &probe)))
             probe.kind = FRIT_PROBE_STRIDE;

@@ -53,7 +53,7 @@ enum {
 
 typedef struct {
     frit_probe_kind kind;
-    short axis, other_axis;
+    int axis, other_axis;
     const frit_route *route, *other;
     PyObject *operand;
 } frit_probe;

@@ -103,6 +103,22 @@ static PyObject *ask(frit_dispatcher *d, const char *method, const frit_python_c
                                call->keywords ? Py_NewRef(call->keywords) : PyTuple_New(0));
 }
 
+static void miss(frit_dispatcher *d, attempt *a)
+{
+    PyObject *reply = ask(d, "miss", a->search.call);
+    if (reply == Py_False) {
+        d->declined = a->settings;
+    } else if (reply) {
+        try_variants(d, a);
+        /* The new variant misses too if another thread has changed what it assumed. */
+        if (a->verdict == MISSED)
+            Py_SETREF(reply, ask(d, "miss_again", a->search.call));
+    }
+    if (!reply)
+        a->verdict = ANSWERED;
+    Py_XDECREF(reply);
+}
+
 static bool is_watched(const frit_settings *settings)
 {
     return !settings->enable_faster_guard || settings->enable_strict_guard_check ||
@@ -118,16 +134,9 @@ PyObject *frit_dispatch(frit_dispatcher *d, frit_python_call *call)
     if (is_watched(settings))
         return ask(d, "watch", call);
 
-    /* A new variant misses too if another thread has changed what it assumed. */
-    for (const char *handler = "miss";; handler = "miss_again") {
-        attempt a = {{call, .accept = try_variant}, settings};
-        try_variants(d, &a);
-        if (a.verdict != MISSED)
-            return a.verdict == ANSWERED ? a.result : frit_call_python(d, a.variant, call);
-
-        PyObject *added = ask(d, handler, call);
-        Py_XDECREF(added); /* A bool. */
-        if (added != Py_True)
-            return added ? frit_call_python(d, NULL, call) : NULL;
-    }
+    attempt a = {{call, .accept = try_variant}, settings};
+    try_variants(d, &a);
+    if (a.verdict == MISSED && d->declined != settings)
+        miss(d, &a);
+    return a.verdict == ANSWERED ? a.result : frit_call_python(d, a.variant, call);
 }

@@ -18,6 +18,7 @@ typedef struct frit_dispatcher {
 
     frit_variant *latest; /* Borrowed: the variant of the last `streak` calls. */
     size_t streak;
+    const frit_settings *declined; /* Under these, `miss` would only decline again. */
 
     struct frit_dispatcher
         *root; /* Where launches are counted, if this serves part of a function. */

@@ -76,14 +76,14 @@ class Miss:
                     totals.seconds += time.monotonic() - start
         return True
 
-    def abandon(self) -> bool:
+    def abandon(self) -> None:
         """For a call that the variant just made for it does not serve."""
         why = self._at_entry(
             "UNSTABLE",
             "something that the function reads changed while it was being compiled",
             "Do not change it from another thread.",
         )
-        return self._give_up(why)
+        self._give_up(why)
 
     def capture(self, all_symbolic: bool = False) -> _core.Variant:
         """Capture the call. The variant is neither compiled, added nor run."""

@@ -90,7 +90,7 @@ def follow(route: Route | None, call: Call) -> Any:
     required, step = _STEPS[kind]
     try:
         return step(value, key) if value is not ABSENT and _is(value, required) else ABSENT
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except Exception:
         return ABSENT
 
 

@@ -64,10 +64,10 @@ class Site(_core.Dispatcher):
 
         return Miss(self, call).resolve()
 
-    def miss_again(self, call: Call) -> bool:
+    def miss_again(self, call: Call) -> None:
         from frit._dispatch.miss import Miss
 
-        return Miss(self, call).abandon()
+        Miss(self, call).abandon()
 
     def watch(self, call: Call) -> Any:
         from frit._dispatch.watch import watch
