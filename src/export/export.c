@@ -45,22 +45,19 @@ static bool write_file(frit_ctx *ctx, const char *folder, const char *name, cons
     return true;
 }
 
-/* In a folder of its own, so that no NAME can clash with it, and built as one file. */
+/* In a folder of its own, so that no NAME can clash with it. A stub stands for each source file. */
 static bool write_runtime(frit_ctx *ctx, const char *folder)
 {
-    const char *home = frit_format(ctx, "%s/frit", folder);
-    frit_writer whole = {ctx};
-    frit_line(
-        &whole,
-        "/* frit_runtime.c: memory and threads. Link one copy, for any number of functions. */");
-    frit_line(&whole, "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n");
     for (const frit_runtime_file *file = frit_runtime_files; file->name; file++) {
-        if (!write_file(ctx, home, file->name, file->text))
+        const char *path = frit_format(ctx, "frit/%s", file->name);
+        const char *stub = frit_format(ctx, "frit_%s", file->name);
+        bool is_source = strcmp(strrchr(path, '.'), ".c") == 0;
+        if (!write_file(ctx, folder, path, file->text) ||
+            (is_source &&
+             !write_file(ctx, folder, stub, frit_format(ctx, "#include \"%s\"\n", path))))
             return false;
-        if (strcmp(strrchr(file->name, '.'), ".c") == 0)
-            frit_line(&whole, "#include \"frit/%s\"", file->name);
     }
-    return write_file(ctx, folder, "frit_runtime.c", whole.text);
+    return true;
 }
 
 bool frit_export(frit_graph *g, const frit_export_request *request)

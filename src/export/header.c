@@ -18,7 +18,7 @@ static void write_introduction(const frit_interface *f, frit_writer *w)
               frit_c_comment(f->ctx, f->graph->name));
     frit_line(w, " *");
     frit_line(w, " * Build the self-check:   cc *.c -lm -pthread");
-    frit_line(w, " * Use it in a program:    add %s.c and frit_runtime.c", f->name);
+    frit_line(w, " * Use it in a program:    add %s.c and frit_*.c", f->name);
     frit_line(w, " * For speed:              -O2 -march=native -fopenmp-simd -fno-math-errno");
     frit_line(w, " *                         -fno-trapping-math");
     if (f->has_cblas)
