@@ -1,9 +1,4 @@
-"""Turns a listing into blocks of frit's instructions.
-
-CPython's stack holds entries that ours does not: the empty half of a call, and the variables that
-an inlined comprehension saves. The translator follows that stack as a string with a character for
-each entry, and counts only real values when it writes a depth.
-"""
+"""Turns a listing into blocks of frit's instructions."""
 
 import dis
 import sys
@@ -13,13 +8,11 @@ from typing import Any
 
 from .flow import Block
 from .listing import BRANCHES, JUMP, Listing
+from .writer import ABSENT, MANAGER, VALUE, Writer, count_values
 
 _VERSION = sys.version_info[:2]
 
-_VALUE = "v"
-_MANAGER = "m"  # A value too: the manager of a `with`, where CPython keeps its `__exit__`.
-_ABSENT = "-"
-_SAVED = 256  # chr(_SAVED + slot) is absent too, and stands while a comprehension uses that slot.
+_SAVED = 256  # chr(_SAVED + slot) is an absent entry, there while a comprehension uses that slot.
 
 _OPERATOR_COUNT = 13
 _SUBSCRIPT_OPERATOR = 26
@@ -80,61 +73,25 @@ _DESCRIPTIONS = {
 }
 
 
-def _count_values(entries: str) -> int:
-    return entries.count(_VALUE) + entries.count(_MANAGER)
-
-
 def _holds_slice(constant: object) -> bool:
     return type(constant) is slice or (type(constant) is tuple and any(map(_holds_slice, constant)))
 
 
-class Translator:
+class Translator(Writer):
     """A method `_name` translates CPython's instruction NAME, given its argument."""
 
     def __init__(self, code: CodeType, listing: Listing) -> None:
+        super().__init__(listing, code.co_firstlineno)
         self.code = code
-        self.listing = listing
         cells = [name for name in code.co_cellvars if name not in code.co_varnames]
         self.slots = [*code.co_varnames, *cells, *code.co_freevars]
         self.first_free = len(self.slots) - len(code.co_freevars)
         self.extra_stack = 3  # How far our stack may outgrow CPython's.
         self.hidden: dict[int, int] = {}  # A comprehension's slot: the one that it hides.
-        self.starts = {*listing.targets.values()}
-        self.starts.update(jump for jump in listing.targets if listing.names[jump] == "FOR_ITER")
-        self.blocks: dict[int, Block] = {}
-        self.pending: list[tuple[Block, str]] = []
-        self.block = Block(-1, 0)
-        self.stack = ""
-        self.next = 0  # The index after the instruction being translated.
-        self.place = 0, code.co_firstlineno, 0  # Its offset, line and cover.
         self.keywords: tuple[str, ...] = ()
-        self.ended = False
 
-    def translate(self) -> Block:
-        """Return the entry block, which no jump reaches."""
-        entry = self.block
-        if 0 in self.starts:
-            self.end(JUMP, self.reach(0))
-        else:
-            entry.start = 0
-            self.fill()
-        while self.pending:
-            self.block, self.stack = self.pending.pop()
-            self.fill()
-        return entry
-
-    def fill(self) -> None:
-        listing = self.listing
-        self.next, self.ended = self.block.start, False
-        while not self.ended:
-            index = self.next
-            self.next += 1
-            unit = listing.units[index]
-            line = listing.positions[unit][0] or self.place[1]
-            self.place = 2 * unit, line, listing.covers[index]
-            _HANDLERS.get(listing.names[index], Translator.by_table)(self, listing.arguments[index])
-            if self.next in self.starts and not self.ended:
-                self.end(JUMP, self.reach(self.next))
+    def step(self, name: str, argument: int) -> None:
+        _HANDLERS.get(name, Translator.by_table)(self, argument)
 
     def by_table(self, argument: int) -> None:
         name = self.listing.names[self.next - 1]
@@ -149,86 +106,30 @@ class Translator:
             self.emit(*_NAMED[name], 0, self.code.co_names[argument])
         elif name in _ADDERS:
             op, pops = _ADDERS[name]
-            self.emit(op, pops, 0, _count_values(self.stack[-argument - pops : -pops]))
+            self.emit(op, pops, 0, count_values(self.stack[-argument - pops : -pops]))
         else:
             self.unsupported()
-
-    # Writing
-
-    def emit(self, op: str, pops: int, pushes: int, n: int = 0, k: object = None) -> None:
-        """Write an instruction that replaces `pops` of CPython's entries with `pushes` values."""
-        self.block.instructions.append((op, n, k, *self.place))
-        if pops:
-            self.stack = self.stack[:-pops]
-        self.stack += _VALUE * pushes
-
-    def end(self, op: str, *successors: Block, n: int = 0, k: object = None) -> None:
-        self.emit(op, 0, 0, n, k)
-        self.block.successors = successors
-        self.ended = True
 
     def unsupported(self) -> None:
         name = self.listing.names[self.next - 1]
         self.end("UNSUPPORTED", k=_DESCRIPTIONS.get(name, f"the bytecode {name}"))
 
-    def reach(self, index: int, pushed: str = "") -> Block:
-        """Return the block at an instruction, entered with the present stack and `pushed`."""
-        index = self.listing.resolve(index)
-        if index not in self.blocks:
-            stack = self.stack + pushed
-            self.blocks[index] = Block(index, _count_values(stack))
-            self.pending.append((self.blocks[index], stack))
-        return self.blocks[index]
-
-    def target(self) -> int:
-        return self.listing.targets[self.next - 1]
-
-    def follows(self, *names: str) -> bool:
-        """Whether these instructions come next, with no jump into them."""
-        end = self.next + len(names)
-        found = tuple(self.listing.names[self.next : end])
-        return found == names and self.starts.isdisjoint(range(self.next, end))
-
-    def take(self) -> int:
-        """Consume the next instruction and return its argument."""
-        self.next += 1
-        return self.listing.arguments[self.next - 1]
-
     # The stack
 
     def _pop_top(self, _: int = 0) -> None:
-        if _count_values(self.stack[-1]):
+        if count_values(self.stack[-1]):
             self.emit("POP", 1, 0)
         else:
             self.stack = self.stack[:-1]
 
     def _push_null(self, _: int = 0) -> None:
-        self.stack += _ABSENT
+        self.stack += ABSENT
 
     def _copy(self, depth: int) -> None:
-        self.emit("COPY", 0, 1, _count_values(self.stack[-depth:]))
+        self.emit("COPY", 0, 1, count_values(self.stack[-depth:]))
 
     def _swap(self, depth: int) -> None:
-        low, between, top = self.stack[-depth], self.stack[1 - depth : -1], self.stack[-1]
-        self.stack = self.stack[:-depth] + top + between + low
-        if _count_values(low):
-            last = _count_values(low + between + top)
-            # A value that changes places with an absent entry moves past those between them.
-            depths = range(last if _count_values(top) else 2, last + 1)
-        else:
-            depths = range(_count_values(between + top) * _count_values(top), 1, -1)
-        for n in depths:
-            self.emit("SWAP", 0, 0, n)
-
-    def permute(self, wanted: list[int]) -> None:
-        """Reorder the top values, numbered from the lowest, into the order `wanted`."""
-        order = sorted(wanted)
-        for place, value in enumerate(wanted):
-            if order[place] != value:
-                for other in (order.index(value), place):
-                    if other != len(order) - 1:
-                        self.emit("SWAP", 0, 0, len(order) - other)
-                        order[other], order[-1] = order[-1], order[other]
+        self.swap(depth)
 
     # Constants and variables
 
@@ -276,7 +177,7 @@ class Translator:
             # though CPython may store the result before it drops the saved variables.
             entries = self.stack[: len(self.stack) - pops]
             if op != "MAKE_CELL":
-                entries = entries[: entries.rfind(_VALUE) + 1]
+                entries = entries[: entries.rfind(VALUE) + 1]
             index = self.slot(index, entries)
         self.emit(op, pops, pushes, index, self.slots[index])
         if op not in ("STORE_LOCAL", "CLEAR_LOCAL"):
@@ -289,7 +190,7 @@ class Translator:
     _load_closure = _load_fast
 
     def _store_fast(self, index: int) -> None:
-        if _count_values(self.stack[-1]):
+        if count_values(self.stack[-1]):
             self.access("STORE_LOCAL", 1, 0, index, writes=True)
         else:
             self._pop_top()
@@ -334,9 +235,7 @@ class Translator:
     def add_call_slot(self) -> None:
         """Put the empty half of a call on the side of the callee where this version has it."""
         callee = self.stack[-1]
-        self.stack = self.stack[:-1] + (
-            callee + _ABSENT if _VERSION >= (3, 13) else _ABSENT + callee
-        )
+        self.stack = self.stack[:-1] + (callee + ABSENT if _VERSION >= (3, 13) else ABSENT + callee)
 
     # Attributes, items and operators
 
@@ -446,7 +345,7 @@ class Translator:
 
     def _call(self, count: int) -> None:
         entries = self.stack[-count - 2 :]
-        if entries[0] == _MANAGER:
+        if entries[0] == MANAGER:
             del self.block.instructions[-3:]  # The three None arguments.
             self.emit("EXIT_WITH", count + 2, 1)
         elif not count and self.is_bare_super():
@@ -455,20 +354,20 @@ class Translator:
             (self._load_deref if in_cell else self._load_fast)(0)
             self.emit("SUPER", 4, 1)
         else:
-            self.emit("CALL", count + 2, 1, _count_values(entries) - 1, self.keywords)
+            self.emit("CALL", count + 2, 1, count_values(entries) - 1, self.keywords)
         self.keywords = ()
 
     def is_bare_super(self) -> bool:
         return (
             "__class__" in self.code.co_freevars
             and self.code.co_argcount > 0
-            and _ABSENT in self.stack[-2:]
+            and ABSENT in self.stack[-2:]
             and [last[:3] for last in self.block.instructions[-1:]] == [("LOAD_GLOBAL", 0, "super")]
         )
 
     def _call_function_ex(self, flags: int) -> None:
         entries = 4 if _VERSION >= (3, 14) else 3 + (flags & 1)
-        self.emit("CALL_UNPACKED", entries, 1, _count_values(self.stack[-entries:]) - 2)
+        self.emit("CALL_UNPACKED", entries, 1, count_values(self.stack[-entries:]) - 2)
 
     def _make_function(self, flags: int) -> None:
         code = self.block.instructions.pop()[2]
@@ -480,7 +379,7 @@ class Translator:
 
     def _before_with(self, _: int = 0) -> None:
         self.emit("ENTER_WITH", 1, 0)
-        self.stack += _MANAGER + (_ABSENT if _VERSION >= (3, 14) else "") + _VALUE
+        self.stack += MANAGER + (ABSENT if _VERSION >= (3, 14) else "") + VALUE
 
     def _load_special(self, method: int) -> None:
         if method == 1 and self.follows("SWAP", "SWAP", "LOAD_SPECIAL", "CALL"):
@@ -533,10 +432,10 @@ class Translator:
         self.branch_or_pop(jumps_if=False)
 
     def _for_iter(self, _: int) -> None:
-        body = self.reach(self.next, _VALUE)
+        body = self.reach(self.next, VALUE)
         self.stack = self.stack[:-1]
         self.end(
-            "FOR_ITER", body, self.reach(self.target(), 2 * _ABSENT if _VERSION >= (3, 12) else "")
+            "FOR_ITER", body, self.reach(self.target(), 2 * ABSENT if _VERSION >= (3, 12) else "")
         )
 
     def _end_for(self, _: int) -> None:

@@ -1,9 +1,9 @@
 """Graph breaks: rewrites a function so that what cannot be compiled runs as Python in its place.
 
 `source` finds the function's syntax tree. A `plan` records which statements stay Python, after
-`hoist` has taken apart those that broke in mid-expression. `regions` writes the code, guided by
-`flow` and `work`; `rewrite` compiles it; and a `family` holds the rewrites of one jitted function
-and of the functions that it calls.
+`hoist` has taken apart those that broke in mid-expression. `skeleton` and `region` write the code,
+guided by `flow` and `work`; `rewrite` compiles it; and a `family` holds the rewrites of one jitted
+function and of the functions that it calls.
 """
 
 import threading
@@ -30,5 +30,5 @@ def split(function: Any, info: BreakInfo | None, jit: Jit) -> Any:
             family = _families[id(jit)] = Family(jit)
         try:
             return family.split(function, info)
-        except RecursionError:  # A very deep expression, or a nearly full stack.
+        except (RecursionError, SyntaxError):  # Past CPython's limits on nesting.
             return None

@@ -14,11 +14,15 @@ from .syntax import Block, Node, expression, head, map_children, parse, replace,
 from .variables import Names
 from .work import WORTH_A_REGION, Callee, Work
 
-TEMPORARY = "_frit_value_"
+_TEMPORARY = "_frit_value_"
 
 _ONE_EXPRESSION = (ast.Assign, ast.AugAssign, ast.Return, ast.Expr)
 _CLOSURES = (ast.Lambda, ast.GeneratorExp)
 _numbers = itertools.count()
+
+
+def temporaries(names: Names) -> Names:
+    return frozenset(name for name in names if name.startswith(_TEMPORARY))
 
 
 class Hoister:
@@ -165,7 +169,7 @@ class Hoister:
             case ast.Constant():
                 return True
             case ast.Name(id=name):
-                return name in self._fixed or name.startswith(TEMPORARY)
+                return name in self._fixed or name.startswith(_TEMPORARY)
         return self._work.is_numeric_constant(node)
 
     def _spill_operand(self, operand: ast.expr, node: ast.AST) -> ast.expr:
@@ -178,7 +182,7 @@ class Hoister:
         return temporary
 
     def _spill(self, value: ast.expr, *, python: bool) -> ast.Name:
-        name = f"{TEMPORARY}{next(_numbers)}"
+        name = f"{_TEMPORARY}{next(_numbers)}"
         self._add(*parse(f"{name} = VALUE", value, VALUE=value), python=python)
         return ast.copy_location(ast.Name(name, ast.Load()), value)
 

@@ -75,13 +75,11 @@ class Plan:
 
     def current(self, block: Block) -> Block:
         """Return the block with each statement that has been split replaced by its pieces."""
-        return [
-            piece
-            for statement in block
-            for piece in (
-                self.current(self._splits[statement]) if statement in self._splits else [statement]
-            )
-        ]
+        pieces = []
+        for statement in block:
+            split = self._splits.get(statement)
+            pieces += self.current(split) if split else [statement]
+        return pieces
 
     def learn_break(self, block: Block, span: Span | None, *, by_handler: bool) -> None:
         """Note that capture of a block broke at a place, or at none that the source has."""
@@ -95,9 +93,7 @@ class Plan:
         self._keep_in_python(path)
 
     def settle(self, block: Block) -> None:
-        self.settled.update(
-            statement for statement in self.current(block) if statement not in self.python
-        )
+        self.settled |= set(self.current(block)) - self.python
 
     def _divide(self, block: Block) -> None:
         """Narrow down a break whose cause is not known, such as a result that cannot leave."""
@@ -127,9 +123,8 @@ class Plan:
             if statement is wanted:
                 return entry.bound & self.locals
             for inner in blocks(statement):
-                bound = self._bound_before(
-                    wanted, inner, self.flow.entry_to(inner, statement, entry)
-                )
+                start = self.flow.entry_to(inner, statement, entry)
+                bound = self._bound_before(wanted, inner, start)
                 if bound is not None:
                     return bound
             entry = entry.after(self.flow.of(statement))
@@ -150,21 +145,8 @@ class Plan:
 
     def _locate(self, block: Block, span: Span) -> list[Any] | None:
         """Return the path to the smallest node that covers the span."""
-        best: tuple[Any, ...] | None = None
-        best_rank = None
-        for path in self._paths(block):
-            start, end = span_of(path[-1])
-            if start <= span[0] and span[1] <= end:
-                # A temporary has the span of the expression that it stands for.
-                rank = (
-                    start,
-                    (-end[0], -end[1]),
-                    not isinstance(path[-1], ast.Name | ast.stmt),
-                    len(path),
-                )
-                if best_rank is None or rank > best_rank:
-                    best, best_rank = path, rank
-        return list(best) if best else None
+        covering = [path for path in self._paths(block) if _covers(span_of(path[-1]), span)]
+        return list(max(covering, key=_closeness)) if covering else None
 
     def _find_frame_user(self) -> list[Any] | None:
         """Return the path to something that only works in the function's own frame."""
@@ -174,6 +156,17 @@ class Plan:
                 if statement not in self.python:
                     return list(path)
         return None
+
+
+def _covers(outer: Span, inner: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def _closeness(path: tuple[ast.AST, ...]) -> tuple[Any, ...]:
+    start, (end_line, end_column) = span_of(path[-1])
+    # A temporary and its assignment have the span of the expression that they stand for.
+    is_original = not isinstance(path[-1], ast.Name | ast.stmt)
+    return start, -end_line, -end_column, is_original, len(path)
 
 
 def _without_keyword(path: tuple[ast.AST, ...]) -> tuple[ast.AST, ...]:

@@ -12,7 +12,8 @@ from types import CellType, CodeType, FunctionType
 from typing import Any, Protocol
 
 from .plan import Plan, Span
-from .regions import HELPER, REGION, Emitter, Region
+from .region import Region
+from .skeleton import HELPER, REGION, Emitter
 from .source import Source
 from .syntax import Block, Function, parse, replace
 from .work import is_installed
@@ -114,9 +115,9 @@ class Rewrite:
     ) -> FunctionType:
         region = self._regions[number]
         if info and info.frames and self._breaks < MAX_BREAKS:
-            self._learn_break([*region.statements], info)
+            self._learn_break(region.statements, info)
         else:
-            self._plan.settle([*region.statements])
+            self._plan.settle(region.statements)
         self._write_function()
         for other in self._region_forms:
             if (
@@ -153,14 +154,14 @@ class Rewrite:
         region, form = self._regions[number], self._region_forms[number]
         emitter = Emitter(self._plan, self._enrol, self._top)
         body = emitter.region(region, form.replaced.co_freevars)
-        text = f"def region({', '.join(region.interface.inputs)}): BODY"
+        text = f"def {region.signature('region')}: BODY"
         [definition] = parse(text, self._top, BODY=body)
         assert isinstance(definition, ast.FunctionDef)
         self._compile(definition, form)
 
     def _enrol(self, region: Region) -> int:
         """Give a region that has not changed its old number, so that it keeps its compiled code."""
-        number = self._numbers.setdefault((region.statements, region.interface), len(self._regions))
+        number = self._numbers.setdefault(region.key(), len(self._regions))
         if number == len(self._regions):
             self._regions.append(region)
         return number
