@@ -52,13 +52,19 @@ struct frit_buffer {
     frit_buffer *next_owned, *next_idle;
 };
 
+enum { FRIT_FIRST_BUFFERS = 4 };
+
 /* The buffers of one launch. See pool.c. */
 typedef struct {
-    frit_buffer *owned; /* All of them. */
+    frit_buffer *owned; /* All of them, newest first. */
     frit_buffer *empty; /* Those that have no memory. */
     size_t live_bytes, idle_bytes, peak_live_bytes;
     uint64_t filled_bins;  /* The other bins are uninitialised. */
     frit_buffer *bins[64]; /* Idle buffers, by the highest set bit of their capacity. */
+
+    /* The first few need no malloc of their own. */
+    size_t count;
+    frit_buffer first[FRIT_FIRST_BUFFERS];
 } frit_pool;
 
 /* A kernel's status: zero or more is the number of the `return` that it reached. */

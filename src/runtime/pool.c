@@ -81,9 +81,14 @@ static frit_buffer *take_empty(frit_pool *pool)
     frit_buffer *buffer = pool->empty;
     if (buffer) {
         pool->empty = buffer->next_idle;
-    } else if ((buffer = malloc(sizeof *buffer))) {
+        return buffer;
+    }
+
+    buffer = pool->count < FRIT_FIRST_BUFFERS ? &pool->first[pool->count] : malloc(sizeof *buffer);
+    if (buffer) {
         buffer->next_owned = pool->owned;
         pool->owned = buffer;
+        pool->count++;
     }
     return buffer;
 }
@@ -198,6 +203,7 @@ void frit_open_pool(frit_pool *pool)
     pool->owned = pool->empty = NULL;
     pool->live_bytes = pool->idle_bytes = pool->peak_live_bytes = 0;
     pool->filled_bins = 0;
+    pool->count = 0;
 }
 
 void frit_close_pool(frit_pool *pool)
@@ -207,6 +213,7 @@ void frit_close_pool(frit_pool *pool)
         pool->owned = buffer->next_owned;
         if (buffer->data && !buffer->detached)
             frit_free_memory(buffer->data);
-        free(buffer);
+        if (--pool->count >= FRIT_FIRST_BUFFERS)
+            free(buffer);
     }
 }

@@ -6,7 +6,8 @@
  *     ... read the outputs, and detach the buffers that must outlive the launch ...
  *     frit_end_launch(&launch);
  *
- * Any number of threads may run launches at once, and a host's callback may run another.
+ * A launch must not move once it has begun. Any number of threads may run launches at once, and a
+ * host's callback may run another.
  */
 #ifndef FRIT_RUNTIME_RUNTIME_H
 #define FRIT_RUNTIME_RUNTIME_H

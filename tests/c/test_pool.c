@@ -13,14 +13,6 @@ static frit_ref new_array(frit_launch *launch, size_t bytes)
     return array;
 }
 
-static int count_buffers(const frit_launch *launch)
-{
-    int count = 0;
-    for (const frit_buffer *buffer = launch->pool.owned; buffer; buffer = buffer->next_owned)
-        count++;
-    return count;
-}
-
 static void test_memory_is_aligned_and_large_enough(frit_launch *launch)
 {
     for (size_t bytes = 0; bytes < 20 * MEGABYTE; bytes = bytes * 2 + 1) {
@@ -45,16 +37,16 @@ static void test_renew_keeps_only_what_nobody_shares(frit_launch *launch)
 static void test_a_steady_loop_allocates_nothing(frit_launch *launch)
 {
     frit_ref current = {0}, next = {0}, list = {0};
-    int buffers = 0;
+    size_t buffers = 0;
     for (int step = 0; step < 100; step++) {
         CHECK(!frit_renew(launch, &next, 3 * MEGABYTE) && !frit_new_list(launch, &list, 1, 0));
         frit_assign(launch, &current, next);
         for (int i = 0; i < 50; i++)
             frit_append(launch, list)->i64 = i;
         if (step == 2)
-            buffers = count_buffers(launch);
+            buffers = launch->pool.count;
     }
-    CHECK_INT(count_buffers(launch), buffers);
+    CHECK_INT(launch->pool.count, buffers);
     CHECK(!launch->pool.empty);
 }
 
