@@ -46,6 +46,21 @@ def erf_tail(limit: float, terms: dict[int, int]) -> Fit:
     )
 
 
+def erfc_tail(centre: int, limit: float, terms: dict[int, int]) -> Fit:
+    def target(q: Any) -> Any:
+        x = centre * (1 + q) / (1 - q)
+        return mp.erfc(x) * mp.exp(x * x) * (1 + 2 * x) - 1
+
+    return Fit(
+        "erfc",
+        f"erfc(x) = exp(-x^2) (1 + P((x - {centre}) / (x + {centre}))) / (1 + 2 x)",
+        target,
+        lambda q: 1,
+        (-1, (limit - centre) / (limit + centre)),
+        terms,
+    )
+
+
 def fits() -> list[Fit]:
     digamma_root = mp.findroot(mp.digamma, 1.5)
     return [
@@ -86,6 +101,8 @@ def fits() -> list[Fit]:
         odd_tail("atan", mp.atan, 0.5, {64: 12, 32: 5}),
         erf_tail(5.93, {64: 23}),
         erf_tail(3.92, {32: 9}),
+        erfc_tail(4, 27.3, {64: 23}),
+        erfc_tail(2, 10.1, {32: 11}),
         Fit(
             "digamma",
             "digamma(3/2 + x) = (3/2 + x - its root) P(x)",

@@ -141,6 +141,36 @@ FRIT_INLINE REAL FN(erf_polynomial)(REAL x)
     return FMA(odd, x, even);
 }
 
+/* erfc(x) = exp(-x^2) (1 + P((x - 4) / (x + 4))) / (1 + 2 x), with a relative error of 1.9e-17. */
+FRIT_INLINE REAL FN(erfc_polynomial)(REAL x)
+{
+    REAL xx = x * x;
+    REAL even = -0x1.0223e083110b7p-29;
+    even = FMA(even, xx, -0x1.0ca010e31dcefp-27);
+    even = FMA(even, xx, 0x1.0f6e3c982c716p-24);
+    even = FMA(even, xx, 0x1.42e7df5f023dfp-22);
+    even = FMA(even, xx, -0x1.78a0bcde6c4ebp-17);
+    even = FMA(even, xx, 0x1.3be09e3d1e23bp-13);
+    even = FMA(even, xx, -0x1.8d4a9c79c7b39p-11);
+    even = FMA(even, xx, -0x1.09623884f20ecp-6);
+    even = FMA(even, xx, -0x1.0fb06dfe3d651p-4);
+    even = FMA(even, xx, -0x1.9ddb23c3ea0bp-4);
+    even = FMA(even, xx, 0x1.f7f5df66fdb15p-7);
+    even = FMA(even, xx, 0x1.dd2c8b74febf6p-3);
+    REAL odd = -0x1.dcc8c0660ea56p-27;
+    odd = FMA(odd, xx, 0x1.f13e36d7a419ap-24);
+    odd = FMA(odd, xx, -0x1.c089536ed9ae6p-21);
+    odd = FMA(odd, xx, 0x1.7fb94ecd393a7p-18);
+    odd = FMA(odd, xx, -0x1.996a90dc4393dp-16);
+    odd = FMA(odd, xx, -0x1.a1de81a6e2829p-13);
+    odd = FMA(odd, xx, 0x1.49c67194e01dep-8);
+    odd = FMA(odd, xx, 0x1.3079edf9d9a17p-5);
+    odd = FMA(odd, xx, 0x1.7fee004df8328p-4);
+    odd = FMA(odd, xx, 0x1.16ecefcfa5f64p-4);
+    odd = FMA(odd, xx, -0x1.1df1ad154a29bp-3);
+    return FMA(odd, x, even);
+}
+
 /* digamma(3/2 + x) = (3/2 + x - its root) P(x), with a relative error of 4.3e-17. */
 FRIT_INLINE REAL FN(digamma_polynomial)(REAL x)
 {
@@ -257,6 +287,24 @@ FRIT_INLINE REAL FN(erf_polynomial)(REAL x)
     odd = FMA(odd, xx, 0x1.b7ec08p-10f);
     odd = FMA(odd, xx, -0x1.39b45ap-6f);
     odd = FMA(odd, xx, 0x1.45f3p-1f);
+    return FMA(odd, x, even);
+}
+
+/* erfc(x) = exp(-x^2) (1 + P((x - 2) / (x + 2))) / (1 + 2 x), with a relative error of 2.3e-08. */
+FRIT_INLINE REAL FN(erfc_polynomial)(REAL x)
+{
+    REAL xx = x * x;
+    REAL even = 0x1.d19064p-16f;
+    even = FMA(even, xx, -0x1.47c4cep-10f);
+    even = FMA(even, xx, 0x1.1aec12p-7f);
+    even = FMA(even, xx, -0x1.bc08b8p-5f);
+    even = FMA(even, xx, -0x1.540864p-3f);
+    even = FMA(even, xx, 0x1.1ba03ap-2f);
+    REAL odd = -0x1.79b5fp-12f;
+    odd = FMA(odd, xx, 0x1.4ccf92p-10f);
+    odd = FMA(odd, xx, -0x1.079356p-7f);
+    odd = FMA(odd, xx, 0x1.4ffb16p-3f);
+    odd = FMA(odd, xx, -0x1.7bf6p-4f);
     return FMA(odd, x, even);
 }
 

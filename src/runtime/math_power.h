@@ -1,4 +1,5 @@
-/* math_power.h: powers, roots and remainders. See math_strips.h. */
+/* math_power.h: powers, roots, remainders and the rest that need exact products. See math_strips.h.
+ */
 
 /* A number with about twice the usual precision. */
 typedef struct {
@@ -78,6 +79,23 @@ FRIT_INLINE REAL FN(usual_cbrt)(REAL x)
     FN(pair) square = FN(exact_product)(root, root);
     REAL excess = FMA(square.low, root, FMA(square.high, root, -a));
     return FN(copysign)(root - excess / (3 * square.high), x);
+}
+
+/* The exponential would magnify any rounding of x^2, so that is kept exact. Each of the two
+ * quotients is refined once with its residual. */
+FRIT_INLINE REAL FN(usual_erfc)(REAL x)
+{
+    const REAL centre = PICK(2, 4);
+    REAL a = FN(abs)(x), inverse = 1 / (a + centre);
+    REAL q = (a - centre) * inverse;
+    q = FMA(FMA(-q, a, FMA(q + 1, -centre, a)), inverse, q);
+
+    REAL p = FN(erfc_polynomial)(q), shrink = 1 / FMA(a, 2, 1);
+    REAL scaled = FMA(p, shrink, shrink);
+    scaled = FMA((p - scaled) + FMA(scaled, -2 * a, 1), shrink, scaled);
+
+    REAL tail = scaled * FN(precise_exp)(FN(exact_product)(a, -a));
+    return FN(choose)(x < 0, 2 - tail, tail);
 }
 
 /* Whether x is so far from both ends of the range that its products keep their low bits. */

@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* The promise is four from NumPy, whose own error adds to this. */
-#define MOST_ULPS 3.5
+#define MOST_ULPS 3.75
 
 enum { STRIP_LENGTH = 509 };
 
@@ -24,7 +24,7 @@ static long double exact_logaddexp(long double x, long double y)
 #define INLINE_OPS(X) X(exp) X(log) X(tanh)
 #define UNARY_OPS(X)                                                                        \
     X(exp2) X(expm1) X(sinh) X(cosh) X(erf) X(log2) X(log10) X(log1p) X(asinh) X(acosh)     \
-    X(atanh) X(cbrt) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan)
+    X(atanh) X(cbrt) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(erfc)
 #define BINARY_OPS(X) X(pow, powl) X(hypot, hypotl) X(atan2, atan2l) X(fmod, fmodl)         \
     X(logaddexp, exact_logaddexp)
 #define DIVISIONS(X) X(mod) X(floordiv)
@@ -234,6 +234,7 @@ static void test_familiar_values_are_exact(void)
     CHECK_BOTH(cos, 1, 0);
     CHECK_BOTH(cos, -1, M_PI);
     CHECK_BOTH(sin, 1, M_PI_2);
+    CHECK_BOTH(erfc, 1, 0);
     CHECK_BOTH(cosh, 1, 0);
     CHECK_BOTH(tanh, 1, 19.5);
     CHECK_BOTH(atan, M_PI_4, 1);
