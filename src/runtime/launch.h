@@ -125,6 +125,8 @@ struct frit_launch {
     int64_t details[FRIT_MAX_DETAILS];
     frit_bool wrote; /* Whether the caller can tell that the kernel ran. Set for bails only. */
 
+    int interruption; /* What a poll last gave. Other threads read it, atomically. */
+
     /* The runtime's own. */
     int64_t last_poll_ns;
     frit_pool pool;

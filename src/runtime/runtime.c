@@ -30,8 +30,8 @@ int64_t frit_monotonic_ns(void)
 
 int frit_poll(frit_launch *launch)
 {
-    if (!launch->host || !launch->host->interrupted)
-        return 0;
+    if (launch->interruption || !launch->host || !launch->host->interrupted)
+        return launch->interruption;
 
     /* The first poll starts the clock, so that a short launch never reads it. */
     int64_t now = frit_monotonic_ns();
@@ -40,9 +40,10 @@ int frit_poll(frit_launch *launch)
     if (now - launch->last_poll_ns < POLL_INTERVAL_NS)
         return 0;
 
-    int interrupted = launch->host->interrupted(launch);
+    if (launch->host->interrupted(launch))
+        __atomic_store_n(&launch->interruption, FRIT_STATUS_HOST, __ATOMIC_RELAXED);
     launch->last_poll_ns = frit_monotonic_ns();
-    return interrupted ? FRIT_STATUS_HOST : 0;
+    return launch->interruption;
 }
 
 /* Field by field, because clearing the pool's bins would double the cost of a small launch. */
@@ -62,6 +63,7 @@ void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_sl
     for (int i = 0; i < FRIT_MAX_DETAILS; i++)
         launch->details[i] = 0;
     launch->wrote = 0;
+    launch->interruption = 0;
     launch->last_poll_ns = 0;
     frit_open_pool(&launch->pool);
 }

@@ -48,7 +48,9 @@ static inline int frit_stopped(frit_progress *progress, int thread, int64_t *fue
     if (!FRIT_UNLIKELY((*fuel -= cycles) < 0))
         return 0;
     *fuel = FRIT_FUEL;
-    int status = thread ? 0 : progress->launch->services->poll(progress->launch);
+    frit_launch *launch = progress->launch;
+    int status = thread ? __atomic_load_n(&launch->interruption, __ATOMIC_RELAXED)
+                        : launch->services->poll(launch);
     if (status)
         frit_stop(progress, status);
     return __atomic_load_n(&progress->status, __ATOMIC_RELAXED);

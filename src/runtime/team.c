@@ -340,11 +340,12 @@ static void deal(const cut_task *job)
 
 /* Waits until `own` chunks are all that is unreported, and gives the time that took. It naps rather
  * than yields, which could cost it a whole time slice. */
-static int64_t await_reports(int own)
+static int64_t await_reports(frit_launch *launch, int own)
 {
     spin_clock clock = {0};
     while (atomic_load(&team.unreported) != own) {
         if (spin(&clock) > SLEEP_NS) {
+            frit_poll(launch); /* A chunk that never ends is watching for an interruption. */
             nanosleep(&(struct timespec){.tv_nsec = least(clock.waited_ns / 16, SLEEP_NS)}, NULL);
             clock.waited_ns = frit_monotonic_ns() - clock.start_ns;
         }
@@ -371,17 +372,18 @@ static int run_shared(frit_launch *launch, const frit_task *task, int threads, i
     const bool polls = task->cycles > CHUNK_CYCLES;
     deal(&job);
 
-    int status = 0, own = 0;
+    int own = 0;
     for (int lane = 0; lane < threads; lane++) {
         for (int chunk; (chunk = claim(lane, 0)) != NO_CHUNK; own++) {
-            if (status)
+            if (launch->interruption)
                 continue;
             run_chunk(&job, chunk, 0);
-            status = polls ? frit_poll(launch) : 0;
+            if (polls)
+                frit_poll(launch);
         }
     }
-    note_wait(await_reports(own), start_ns);
-    return status;
+    note_wait(await_reports(launch, own), start_ns);
+    return launch->interruption;
 }
 
 static int run_alone(frit_launch *launch, const frit_task *task)

@@ -127,6 +127,26 @@ static void test_a_long_task_is_interrupted(int threads)
     frit_end_launch(&launch);
 }
 
+/* The launching thread's chunk ends as soon as the worker's has begun. */
+static void loop_on_worker(const void *environment, int64_t begin, int64_t end, int thread)
+{
+    (void)begin, (void)end;
+    const frit_launch *launch = environment;
+    arrivals += thread;
+    while (thread ? !__atomic_load_n(&launch->interruption, __ATOMIC_RELAXED) : !arrivals)
+        sched_yield();
+}
+
+static void test_a_worker_that_never_ends_is_interrupted(void)
+{
+    frit_launch launch;
+    frit_begin_launch(&launch, &(frit_host){.interrupted = interrupt}, NULL, NULL, 2);
+    arrivals = 0;
+    frit_task task = {loop_on_worker, &launch, 0, 2, 1, 1e9};
+    CHECK_INT(launch.services->parallel(&launch, &task), FRIT_STATUS_HOST);
+    frit_end_launch(&launch);
+}
+
 static void test_fork_during_a_launch(void)
 {
 #ifndef __SANITIZE_THREAD__ /* It cannot follow threads that start after a fork. */
@@ -155,6 +175,7 @@ int main(void)
         test_every_thread_takes_part(teams[i]);
         test_a_long_task_is_interrupted(teams[i]);
     }
+    test_a_worker_that_never_ends_is_interrupted();
     run_tallies(NULL);
     test_concurrent_launches();
     test_fork_during_a_launch();
