@@ -15,7 +15,13 @@ _Definition = TypeVar("_Definition", bound=Callable[..., Any])
 _definitions: dict[object, tuple[object, Callable[..., Any]]] = {}
 
 # A program that has not imported one of these cannot be calling its functions.
-_PREREQUISITES = {"fft": "numpy.fft", "random": "numpy.random", "special": "scipy.special"}
+_PREREQUISITES = {
+    "bisection": "bisect",
+    "complex_math": "cmath",
+    "fft": "numpy.fft",
+    "random": "numpy.random",
+    "special": "scipy.special",
+}
 
 
 def _is_plain(function: object) -> bool:

@@ -1,6 +1,8 @@
 """Lists the registered definitions. Run it to rewrite docs/functions.md."""
 
+import bisect
 import builtins
+import cmath
 import importlib
 import inspect
 import math
@@ -23,6 +25,8 @@ PLACES = {
     "np.lib.stride_tricks.": np.lib.stride_tricks,
     "scipy.special.": scipy.special,
     "math.": math,
+    "cmath.": cmath,
+    "bisect.": bisect,
     "": builtins,
     "ndarray.": np.ndarray,
     "generic.": np.generic,

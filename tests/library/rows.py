@@ -1,5 +1,7 @@
 """Reads the rows, and compares what frit makes of one with what NumPy does."""
 
+import bisect
+import cmath
 import math
 import warnings
 from pathlib import Path
@@ -18,7 +20,14 @@ def after(value, change):
 
 def namespace():
     """Return the globals of a row."""
-    return {"np": np, "math": math, "special": special, "after": after}
+    return {
+        "np": np,
+        "math": math,
+        "cmath": cmath,
+        "bisect": bisect,
+        "special": special,
+        "after": after,
+    }
 
 
 def groups(filename):

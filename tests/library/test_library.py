@@ -68,7 +68,9 @@ def test_rows_match_numpy(lines, name):
     assert not found, "\n".join(found)
 
 
-@pytest.mark.parametrize("group, values", [("floats", FLOATS), ("integers", INTEGERS)])
+@pytest.mark.parametrize(
+    "group, values", [("floats", FLOATS), ("complex", FLOATS[2:11]), ("integers", INTEGERS)]
+)
 def test_scalar_rows_match_python(group, values):
     texts = rows.groups("scalar_rows.txt")[group]
     function = returning_one(texts, ["x", "y"])
@@ -126,7 +128,7 @@ def test_every_function_has_rows():
     for names, _ in catalogue.library():
         for name in names:
             place, _, last = name.replace("psi", "digamma").rpartition(".")
-            is_method = place and not place.startswith(("np", "math", "scipy"))
+            is_method = place and not place.startswith(("np", "math", "cmath", "bisect", "scipy"))
             prefix = r"\." if is_method else re.escape(place.removeprefix("scipy.") + ".")
             if not re.search((prefix if place else r"(?<![.\w])") + last + r"[(\[]", text):
                 missing.append(name)

@@ -11,12 +11,15 @@ whatever depends only on ranks, dtypes and constants evaluates away. Three rules
 # The `__name__` of each callable that a module defines. Importing all of them would cost more than
 # the rest of a first call, so a module is imported when one of its names is met.
 PARTS = {
+    "bisection": "bisect_left bisect_right",
     "builtin_functions": """
         all any bit_count bit_length conjugate is_integer max min round sort sorted sum
     """,
     "calculus": """
-        blackman convolve correlate diff ediff1d gradient hamming hanning interp polyval trapezoid
+        blackman convolve correlate diff ediff1d gradient hamming hanning interp polyfit polyval
+        trapezoid unwrap
     """,
+    "complex_math": "cos exp log phase polar rect sin sqrt",
     "creation": """
         array asanyarray asarray ascontiguousarray asfortranarray astype copy empty empty_like fill
         fromiter full full_like ndarray ones ones_like tolist zeros zeros_like
@@ -35,10 +38,13 @@ PARTS = {
         __getitem__ arange fromfunction geomspace indices ix_ linspace logspace meshgrid
         ravel_multi_index unravel_index
     """,
+    "iteration": "apply_along_axis ndenumerate ndindex piecewise",
     "joining": """
         __getitem__ append block column_stack concatenate delete dstack hstack insert stack vstack
     """,
-    "linalg": "cholesky det eigh eigvalsh inv matrix_power norm pinv qr slogdet solve svd",
+    "linalg": """
+        cholesky det eigh eigvalsh inv lstsq matrix_power multi_dot norm pinv qr slogdet solve svd
+    """,
     "math_functions": """
         acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist erf
         erfc exp exp2 expm1 fabs factorial floor fmod fsum gamma gcd hypot isclose isfinite isinf
@@ -65,8 +71,8 @@ PARTS = {
         put_along_axis putmask searchsorted take take_along_axis
     """,
     "sorting": """
-        argpartition argsort lexsort median nanmedian nanpercentile nanquantile partition percentile
-        quantile sort unique
+        argpartition argsort intersect1d lexsort median nanmedian nanpercentile nanquantile
+        partition percentile quantile setdiff1d sort union1d unique
     """,
     "special": """
         erf erfc expit gamma gammaln log_expit log_softmax logit logsumexp ndtr psi softmax xlog1py
@@ -76,6 +82,6 @@ PARTS = {
     "views": """
         array_split atleast_1d atleast_2d atleast_3d broadcast_shapes broadcast_to dsplit
         expand_dims flatten flip fliplr flipud hsplit matrix_transpose moveaxis ndim ravel reshape
-        rot90 shape size sliding_window_view split squeeze swapaxes transpose vsplit
+        rot90 shape size sliding_window_view split squeeze swapaxes transpose view vsplit
     """,
 }

@@ -226,3 +226,22 @@ def hamming(M: Any) -> Array:
 @defines(np.blackman)
 def blackman(M: Any) -> Array:
     return _cosine_window(M, 0.42, 0.5, 0.08)
+
+
+@defines(np.unwrap)
+def unwrap(p: Any, *, axis: Any = -1) -> Array:
+    p = common.real_only(prim.asarray(p))
+    k, steps = common.one_axis(axis, p.ndim), diff(p, axis=axis)
+    wrapped = (steps + np.pi) % (2 * np.pi) - np.pi
+    wrapped = np.where((wrapped == -np.pi) & (steps > 0), np.pi, wrapped)
+    out = p.astype(wrapped.dtype)
+    _part(out, k, 1, None)[...] += np.where(abs(steps) < np.pi, 0, wrapped - steps).cumsum(k)
+    return out
+
+
+@defines(np.polyfit)
+def polyfit(x: Any, y: Any, deg: Any) -> Array:
+    x, y, degree = prim.asarray(x), prim.asarray(y), common.integer(deg)
+    prim.require(degree >= 0, ValueError, "expected deg >= 0")
+    dtype = np.result_type(x.dtype, y.dtype, np.float64)
+    return common.from_python((degree + 1, *y.shape[1:]), dtype, np.polyfit, x, y, degree)

@@ -17,6 +17,8 @@ Definition = TypeVar("Definition", bound=Callable[..., Any])
 # The default of an argument for which None has a meaning of its own.
 ABSENT: Any = Ellipsis
 
+NUMPY_VERSION = tuple(int(part) for part in np.__version__.split(".")[:2])
+
 # Sequences up to this length are written out element by element.
 SHORT = 16
 

@@ -36,8 +36,8 @@ def empty_like(prototype: Any, dtype: Any = None, order: Any = "K", *, shape: An
 
 
 def _filled(out: Array, value: Any) -> Array:
-    # A Python int is checked against the dtype, but any other value is cast unsafely.
-    out[...] = value if type(value) is int else prim.asarray(value)
+    checked = type(value) is int and common.NUMPY_VERSION >= (2, 1)  # Other values cast unsafely.
+    out[...] = value if checked else prim.asarray(value)
     return out
 
 

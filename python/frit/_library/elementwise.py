@@ -31,6 +31,8 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
         raise ValueError("np.select needs one choice for each of one or more conditions")
     choices = [common.operand(choice) for choice in (*choicelist, default)]
     dtype = np.result_type(*choices)
+    if dtype.kind == "u" and any(type(choice) is int for choice in choicelist):
+        prim.unsupported("np.select of Python ints among unsigned ones")
     result = prim.asarray(choices[-1], dtype)
     for k in common.unrolled(len(condlist))[::-1]:
         condition = common.strong(condlist[k])
@@ -40,20 +42,32 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
     return np.asarray(result, order="C")
 
 
+# From this version `clip` takes `min` and `max`, and Python ints beyond an integer dtype.
+_LENIENT_CLIP = common.NUMPY_VERSION >= (2, 1)
+
+
 def _bound(bound: Any, dtype: Any, tighter: Callable[..., Any], limit: str) -> Any:
-    """Return a bound for `clip`, which lets a Python int lie beyond an integer dtype."""
-    if type(bound) is int and dtype.kind in "iu" and (dtype != np.uint64 or limit == "min"):
+    may_exceed = _LENIENT_CLIP and dtype.kind in "iu" and (dtype != np.uint64 or limit == "min")
+    if type(bound) is int and may_exceed:
         return tighter(bound, getattr(np.iinfo(dtype), limit))
     return None if bound is None else common.operand(bound)
 
 
 @defines(*methods("clip"))
 def clip_method(a: Any, /, min: Any = None, max: Any = None, out: Any = None) -> Any:
-    return clip(a, min, max, out)
+    return _clipped(a, min, max, out)
 
 
 @defines(np.clip)
-def clip(a: Any, a_min: Any, a_max: Any, out: Any = None) -> Any:
+def clip(a: Any, a_min: Any = ABSENT, a_max: Any = ABSENT, out: Any = None, **bounds: Any) -> Any:
+    if a_min is not ABSENT and a_max is not ABSENT and not bounds:
+        return _clipped(a, a_min, a_max, out)
+    if a_min is not ABSENT or a_max is not ABSENT or not _LENIENT_CLIP:
+        prim.unsupported("np.clip with these bounds")
+    return clip_method(a, out=out, **bounds)
+
+
+def _clipped(a: Any, a_min: Any, a_max: Any, out: Any) -> Any:
     a = common.real_only(common.strong(a))
     low, high = _bound(a_min, a.dtype, max, "min"), _bound(a_max, a.dtype, min, "max")
     if low is None and high is None:
@@ -76,8 +90,7 @@ def _rounded(x: Any, decimals: int) -> Any:
 
 
 # Before NumPy 2.4, rounding an array of integers gave that very array.
-_INTEGERS = np.zeros(1, int)
-_ROUND_COPIES = _INTEGERS.round() is not _INTEGERS
+_ROUND_COPIES = common.NUMPY_VERSION >= (2, 4)
 
 
 @defines(np.round, np.around, *methods("round"))

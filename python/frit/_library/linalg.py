@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ from frit._primitives import Array
 from . import common, elimination
 from .common import Index, defines
 from .elimination import Rows
+
+# The largest of no magnitudes is zero from this version, and an error before.
+_OF_NOTHING: dict[str, Any] = {"initial": 0} if common.NUMPY_VERSION >= (2, 3) else {}
 
 
 def _matrices(a: Any) -> Array:
@@ -228,7 +232,7 @@ def _vector_norm(x: Array, order: Any, axes: Index, keepdims: bool) -> Any:
     if order == 0:
         return total((size != 0).astype(size.dtype))
     if order == np.inf:
-        return size.max(axes, keepdims=keepdims, initial=0)
+        return size.max(axes, keepdims=keepdims, **_OF_NOTHING)
     if order == -np.inf:
         return size.min(axes, keepdims=keepdims)
     return total(size ** float(order)) ** (1 / size.dtype.type(order))
@@ -252,7 +256,7 @@ def _matrix_norm(x: Array, order: Any, rows: int, columns: int) -> Array:
     if order == "nuc":
         return sizes.sum(across, keepdims=True)
     if order > 0:
-        return sizes.max(across, keepdims=True, initial=0)
+        return sizes.max(across, keepdims=True, **_OF_NOTHING)
     return sizes.min(across, keepdims=True)
 
 
@@ -266,3 +270,38 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> An
         raise ValueError("improper number of dimensions to norm")
     kept = _matrix_norm(x, ord, axes[0], axes[1])
     return kept if keep else common.unwrapped(np.squeeze(kept, axes))
+
+
+@defines(np.linalg.lstsq)
+def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Any, ...]:
+    a, b = prim.asarray(a), prim.asarray(b)
+    if a.ndim != 2 or b.ndim not in (1, 2):
+        raise LinAlgError("the arrays must be two-dimensional")
+    dtype, (m, n) = _result_dtype(a, b), a.shape
+    sides = 1 if b.ndim == 1 else b.shape[1]
+    x, residuals = prim.empty((n, *b.shape[1:]), dtype), prim.empty((sides,), _real_dtype(dtype))
+    rank, values = prim.empty((), np.int32), prim.empty((min(m, n),), _real_dtype(dtype))
+    prim.call_python(_least_squares_into, (x, residuals, rank, values), (a, b, rcond))
+    return x, residuals[: prim.select((rank[()] == n) & (m > n), sides, 0)], rank[()], values
+
+
+def _least_squares_into(x: Array, residuals: Array, rank: Array, values: Array, *args: Any) -> None:
+    x[...], found, rank[...], values[...] = np.linalg.lstsq(*args)
+    residuals[: len(found)] = found
+
+
+@defines(np.linalg.multi_dot)
+def multi_dot(arrays: Sequence[Any]) -> Any:
+    factors = [prim.asarray(a) for a in arrays]
+    if len(factors) == 2:
+        return np.dot(*factors)
+    if not 2 < len(factors) < 10 or any(a.ndim != 2 for a in factors):
+        prim.unsupported("np.linalg.multi_dot of something other than a few matrices")
+    for a, b in itertools.pairwise(factors):
+        common.require_equal(a.shape[1], b.shape[0])
+    return np.ascontiguousarray(np.einsum(prim.evaluate(_chain, len(factors)), *factors))
+
+
+def _chain(count: int) -> str:
+    """Return the subscripts of a product of matrices, for which einsum chooses a good order."""
+    return ",".join("abcdefghij"[k : k + 2] for k in range(count))

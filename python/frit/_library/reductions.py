@@ -58,7 +58,7 @@ def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = False) -> Any
     return common.deliver(spread, out)
 
 
-_COUNT_TYPE = type(np.count_nonzero(0))  # A Python int before NumPy 2.3.
+_COUNT_TYPE = np.intp if common.NUMPY_VERSION >= (2, 3) else int
 
 
 @defines(np.count_nonzero)

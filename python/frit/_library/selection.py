@@ -90,7 +90,8 @@ def extract(condition: Any, arr: Any) -> Array:
 @defines(np.choose)
 def choose(a: Any, choices: Any) -> Any:
     a = prim.asarray(a).astype(np.intp, casting="safe", copy=False)
-    options = [choices[k] for k in common.unrolled(prim.constant(len(choices)))]
+    options = [common.operand(choices[k]) for k in common.unrolled(prim.constant(len(choices)))]
+    options = [prim.asarray(option, np.result_type(*options)) for option in options]
     prim.require(((a >= 0) & (a < len(options))).all(), ValueError, "invalid entry in choice array")
     chosen = np.select([a == k for k in common.unrolled(len(options))], options, options[0])
     return common.unwrapped(chosen)

@@ -160,3 +160,20 @@ def unique(
     if common.flag(return_counts):
         results.append(np.diff(starts, append=len(values)))
     return results[0] if len(results) == 1 else tuple(results)
+
+
+@defines(np.union1d)
+def union1d(ar1: Any, ar2: Any) -> Array:
+    return unique(np.append(ar1, ar2))
+
+
+@defines(np.intersect1d)
+def intersect1d(ar1: Any, ar2: Any) -> Array:
+    both = sort(np.append(unique(ar1), unique(ar2)))
+    return both[:-1][both[1:] == both[:-1]]
+
+
+@defines(np.setdiff1d)
+def setdiff1d(ar1: Any, ar2: Any) -> Array:
+    values = unique(ar1)
+    return values[np.isin(values, ar2, invert=True)]

@@ -10,7 +10,7 @@ from frit import _primitives as prim
 from frit._primitives import Array
 
 from . import common
-from .common import Index, defines, methods
+from .common import ABSENT, Index, defines, methods
 
 
 @defines(np.shape)
@@ -263,3 +263,10 @@ def vsplit(ary: Array, indices_or_sections: Any) -> list[Array]:
 @defines(np.dsplit)
 def dsplit(ary: Array, indices_or_sections: Any) -> list[Array]:
     return _split_on(ary, indices_or_sections, 2, 3)
+
+
+@defines(np.ndarray.view)
+def view(a: Array, /, dtype: Any = ABSENT) -> Array:
+    if dtype is not ABSENT and (dtype is None or np.dtype(dtype) != a.dtype):
+        prim.unsupported("a view in another dtype")
+    return a[...]
