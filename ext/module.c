@@ -10,6 +10,7 @@
     X(options) \
     X(timers) \
     X(labels) \
+    X(ufuncs) \
     X(dispatch) \
     X(toolchain)
 /* clang-format on */

@@ -13,6 +13,10 @@
       "Move it out of the compiled function, or let it run as Python.")                            \
     X(OPERANDS, "'%s' is not compiled for %s",                                                     \
       "Use numbers and arrays of the dtypes that frit supports.")                                  \
+    X(LIBRARY, "frit's definition of this function stops short: %s",                               \
+      "See the table of supported functions, or give your own definition with frit.implements.")   \
+    X(DTYPE, "the dtype '%s' is not compiled",                                                     \
+      "Use bool, an integer, float32, float64, complex64 or complex128.")                          \
     X(ATTRIBUTE, "the attribute '%s' of %s is not compiled",                                       \
       "Read it outside the compiled function and pass its value in.")                              \
     X(INPUT, "an array %s",                                                                        \

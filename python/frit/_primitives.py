@@ -55,6 +55,11 @@ def estimate(n: int, /) -> int:
     raise CaptureOnlyError
 
 
+def evaluate(function: Callable[..., Any], /, *args: Any) -> Any:
+    """Return `function(*args)`, run at capture on constants. It is pure, and may raise."""
+    raise CaptureOnlyError
+
+
 def require(condition: object, error: type[Exception], message: str, /, *details: int) -> None:
     """Raise `error` unless `condition` holds; each `{}` in `message` is the next of `details`.
 

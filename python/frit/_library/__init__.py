@@ -79,6 +79,7 @@ PARTS = {
         xlogy
     """,
     "statistics": "average bincount corrcoef cov histogram mean nanmean nanstd nanvar std var",
+    "ufunc_methods": "accumulate outer reduce",
     "views": """
         array_split atleast_1d atleast_2d atleast_3d broadcast_shapes broadcast_to dsplit
         expand_dims flatten flip fliplr flipud hsplit matrix_transpose moveaxis ndim ravel reshape
