@@ -23,10 +23,14 @@ _PREREQUISITES = {
     "special": "scipy.special",
 }
 
+_PLAIN_MODULES = ("builtins", "numpy")
+
 
 def _is_plain(function: object) -> bool:
     """Return whether hashing `function` and reading its name run none of the user's code."""
-    return type(function).__module__.startswith(("builtins", "numpy", "_cython"))
+    kind = type(function)
+    # The type of Cython's functions may hold a descriptor where its module's name would be.
+    return kind.__name__ == "cython_function_or_method" or kind.__module__ in _PLAIN_MODULES
 
 
 def _key(function: object) -> object:

@@ -82,7 +82,8 @@ def _clipped(a: Any, a_min: Any, a_max: Any, out: Any) -> Any:
 
 def _rounded(x: Any, decimals: int) -> Any:
     if x.dtype.kind == "c":
-        return prim.make_complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
+        z = prim.make_complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
+        return z if common.NUMPY_VERSION >= (2, 4) else z.copy()  # Once always in C order.
     if decimals == 0:
         return np.rint(x)
     scale = 10.0 ** abs(decimals)
