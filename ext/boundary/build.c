@@ -4,7 +4,8 @@
 
 static bool is_shared(const frit_unpacker *u, const frit_result *result)
 {
-    return !(result->local && u->in_record);
+    bool mutable = result->kind == FRIT_TEMPLATE_CONTAINER || result->kind == FRIT_TEMPLATE_RECORDS;
+    return !(u->in_record && (result->local || mutable));
 }
 
 /* A container is noted before it is filled, so that it can hold itself. */

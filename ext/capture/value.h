@@ -22,23 +22,24 @@ typedef enum {
     FRIT_VALUE_CONSTANT,
     /* `node`, `python`. A Python bool, int, float or complex that is known is a CONSTANT. */
     FRIT_VALUE_SCALAR,
-    FRIT_VALUE_ARRAY,    /* `view`, `flags` */
-    FRIT_VALUE_TUPLE,    /* `items`; `constant` is the class of a named tuple, else null */
-    FRIT_VALUE_SLICE,    /* `items`: start, stop, step */
-    FRIT_VALUE_RANGE,    /* `items`: start, stop, step, all Python ints; the step is not zero */
-    FRIT_VALUE_OBJECT,   /* `object`: a list, dict, cell or instance */
-    FRIT_VALUE_METHOD,   /* `items`: what to call, and its first argument */
-    FRIT_VALUE_FUNCTION, /* One that the program made: see capture/call.h */
-    FRIT_VALUE_ITERATOR, /* See capture/iterator.h */
-    FRIT_VALUE_DEFERRED, /* `items`: a callable and its arguments, for after the launch */
-    FRIT_VALUE_SUPER,    /* `items`: the class and the instance */
+    FRIT_VALUE_ARRAY,     /* `view`, `flags` */
+    FRIT_VALUE_TUPLE,     /* `items`; `constant` is the class of a named tuple, else null */
+    FRIT_VALUE_SLICE,     /* `items`: start, stop, step */
+    FRIT_VALUE_RANGE,     /* `items`: start, stop, step, all Python ints; the step is not zero */
+    FRIT_VALUE_OBJECT,    /* `object`: a list, dict, set, cell or instance */
+    FRIT_VALUE_METHOD,    /* `items`: what to call, and its first argument */
+    FRIT_VALUE_FUNCTION,  /* One that the program made: see capture/call.h */
+    FRIT_VALUE_ITERATOR,  /* See capture/iterator.h */
+    FRIT_VALUE_DICT_VIEW, /* `items`: the dict. See capture/dict.h */
+    FRIT_VALUE_DEFERRED,  /* `items`: a call for after the launch; `constant`: keywords */
+    FRIT_VALUE_SUPER,     /* `items`: the class and the instance */
 
     /* `frit_force` gives none of these. */
     FRIT_VALUE_OUTSIDE, /* `route`: the caller's, not yet looked at */
-    FRIT_VALUE_UNION,   /* `items`, of which the i64 `node` numbers the one that it is */
+    FRIT_VALUE_UNION,   /* The one of `items` that the i64 `node` numbers */
     FRIT_VALUE_UNBOUND, /* What a variable or field holds when it has no value */
     FRIT_VALUE_RECORDS, /* A run-time list's contents: see capture/records.h */
-    FRIT_VALUE_LOST,    /* `why`: paths met with values that nothing describes */
+    FRIT_VALUE_LOST,    /* Using it is a break of the kind in `flags`, because of `why` */
 } frit_value_kind;
 
 typedef enum {
@@ -56,6 +57,7 @@ struct frit_value {
     const frit_view *view;
     frit_object *object;
     const char *why;
+    const struct frit_pattern *element;
     const frit_route *route; /* How the call reaches it, if it came from outside. */
     int count;
     const frit_value *const *items; /* Force each before use. */

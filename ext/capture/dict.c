@@ -1,0 +1,147 @@
+#include "capture/dict.h"
+
+#include "boundary/guard.h"
+#include "capture/outside.h"
+#include "capture/stores.h"
+
+const frit_value *frit_dict_value(frit_eval *ev, PyTypeObject *type)
+{
+    const frit_value *keys = frit_tuple_value(ev, 0, NULL);
+    return frit_object_new(&ev->machine->heap, FRIT_OBJECT_DICT, type, NULL, keys)->self;
+}
+
+/* Whether hashing and comparing it run no user code. */
+static bool is_inert(PyObject *key)
+{
+    if (PyTuple_CheckExact(key)) {
+        for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(key); k++)
+            if (!is_inert(PyTuple_GET_ITEM(key, k)))
+                return false;
+        return true;
+    }
+    /* A NaN is found only by identity. */
+    if (PyFloat_Check(key) && isnan(PyFloat_AS_DOUBLE(key)))
+        return false;
+    return Py_TYPE(key)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
+}
+
+PyObject *frit_key_of(frit_eval *ev, const frit_value *key)
+{
+    PyObject *object = frit_demand(ev, key, "the key");
+    if (object && !is_inert(object))
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a key that is not a plain value");
+    return object && PyObject_Hash(object) == -1 ? frit_raise_pending(ev) : object;
+}
+
+static frit_member *member_of(frit_eval *ev, frit_object *dict, PyObject *key)
+{
+    frit_member *member = key ? frit_find_member(dict, key) : NULL;
+    if (member || !key)
+        return member;
+    if (dict->members.count >= FRIT_MAX_ITEMS)
+        return frit_break_limit(ev, "the length of a container", FRIT_MAX_ITEMS);
+    const frit_value *initial = &frit_unbound;
+    if (dict->route)
+        initial =
+            frit_outside_value(ev, frit_route_to(ev->boundary, FRIT_ROUTE_ITEM, dict->route, key));
+    return frit_add_member(&ev->machine->heap, dict, key, initial);
+}
+
+const frit_value *frit_dict_get(frit_eval *ev, frit_object *dict, PyObject *key)
+{
+    const frit_member *member = member_of(ev, dict, key);
+    return member ? frit_settle_binding(ev, member->value) : NULL;
+}
+
+const frit_value *frit_dict_lookup(frit_eval *ev, frit_object *dict, const frit_value *key)
+{
+    return frit_dict_get(ev, dict, frit_key_of(ev, key));
+}
+
+static bool change_keys(frit_eval *ev, frit_object *dict, const frit_member *member,
+                        PyObject *added)
+{
+    const frit_value *keys = frit_force(ev, dict->contents.value);
+    frit_values changed = {0};
+    for (int k = 0; keys && k < keys->count; k++) {
+        PyObject *key = added ? NULL : frit_key_of(ev, keys->items[k]);
+        if (!added && !key)
+            return false;
+        if (added || frit_find_member(dict, key) != member)
+            FRIT_PUSH(ev->ctx, changed, keys->items[k]);
+    }
+    const frit_value *last = frit_constant_value(ev, added);
+    if (last)
+        FRIT_PUSH(ev->ctx, changed, last);
+    return keys && frit_assign_member(ev, &dict->contents,
+                                      frit_tuple_value(ev, (int)changed.count, changed.items));
+}
+
+bool frit_dict_set(frit_eval *ev, frit_object *dict, PyObject *key, const frit_value *value)
+{
+    frit_member *member = member_of(ev, dict, key);
+    const frit_value *old = member && value ? frit_settle_binding(ev, member->value) : NULL;
+    if (!old)
+        return false;
+    bool moves = old == &frit_unbound || value == &frit_unbound;
+    return (!moves || change_keys(ev, dict, member, old == &frit_unbound ? key : NULL)) &&
+           frit_assign_member(ev, member, value);
+}
+
+const frit_value *frit_dict_keys(frit_eval *ev, frit_object *dict)
+{
+    const frit_value *added = frit_force(ev, dict->contents.value);
+    if (!added || !dict->route)
+        return added;
+
+    PyObject *original = frit_route_value(ev->boundary, dict->route);
+    if (PyDict_GET_SIZE(original) > FRIT_MAX_ITEMS)
+        return frit_break_limit(ev, "the length of a container", FRIT_MAX_ITEMS);
+    frit_guard_keys(ev->boundary, dict->route);
+    frit_values keys = {0};
+    PyObject *key;
+    for (Py_ssize_t at = 0; PyDict_Next(original, &at, &key, NULL);) {
+        if (!is_inert(key))
+            return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a key that is not a plain value");
+        const frit_value *value = frit_new_constant(ev, Py_NewRef(key));
+        if (!value)
+            return NULL;
+        FRIT_PUSH(ev->ctx, keys, value);
+    }
+    for (int k = 0; k < added->count; k++)
+        FRIT_PUSH(ev->ctx, keys, added->items[k]);
+    return frit_tuple_value(ev, (int)keys.count, keys.items);
+}
+
+const frit_value *frit_set_items(frit_eval *ev, frit_object *set)
+{
+    const frit_value *keys = frit_dict_keys(ev, set);
+    PyObject *tuple = frit_demand(ev, keys, "the key");
+    PyObject *real = tuple ? frit_keep(ev, PySet_New(tuple)) : NULL;
+    return real ? frit_new_constant(ev, PySequence_Tuple(real)) : NULL;
+}
+
+const frit_value *frit_dict_view(frit_eval *ev, const frit_value *dict, frit_dict_part part)
+{
+    frit_value like = {.kind = FRIT_VALUE_DICT_VIEW, .flags = (int)part};
+    return frit_compound(ev, like, FRIT_ITEMS(dict));
+}
+
+PyTypeObject *frit_dict_view_type(const frit_value *view)
+{
+    return view->flags == FRIT_DICT_KEYS     ? &PyDictKeys_Type
+           : view->flags == FRIT_DICT_VALUES ? &PyDictValues_Type
+                                             : &PyDictItems_Type;
+}
+
+const frit_value *frit_dict_view_item(frit_eval *ev, const frit_value *view, int position)
+{
+    const frit_value *dict = frit_force(ev, view->items[0]);
+    const frit_value *keys = dict ? frit_dict_keys(ev, dict->object) : NULL;
+    if (!keys || view->flags == FRIT_DICT_KEYS)
+        return keys ? keys->items[position] : NULL;
+    const frit_value *value = frit_dict_lookup(ev, dict->object, keys->items[position]);
+    if (!value || view->flags == FRIT_DICT_VALUES)
+        return value;
+    return frit_tuple_value(ev, FRIT_ITEMS(keys->items[position], value));
+}

@@ -1,0 +1,149 @@
+#include "capture/list.h"
+
+#include "boundary/guard.h"
+#include "capture/call.h"
+#include "capture/flow.h"
+#include "capture/iterator.h"
+#include "capture/outside.h"
+#include "capture/records.h"
+#include "capture/stores.h"
+
+/* Gives the caller's list a member for each item that it came with. */
+static bool load_items(frit_eval *ev, frit_object *list)
+{
+    Py_ssize_t length = PyList_GET_SIZE(frit_route_value(ev->boundary, list->route));
+    frit_guard_length(ev->boundary, list->route);
+    if (length > FRIT_MAX_ITEMS)
+        return frit_break_limit(ev, "the length of a container", FRIT_MAX_ITEMS);
+    for (Py_ssize_t k = (Py_ssize_t)list->members.count; k < length; k++) {
+        PyObject *key = frit_keep(ev, PyLong_FromSsize_t(k));
+        if (!key)
+            return false;
+        const frit_route *route = frit_route_at(ev->boundary, FRIT_ROUTE_ITEM, list->route, k);
+        frit_add_member(&ev->machine->heap, list, key, frit_outside_value(ev, route));
+    }
+    return true;
+}
+
+const frit_value *frit_list_contents(frit_eval *ev, frit_object *list)
+{
+    const frit_value *own = frit_force(ev, list->contents.value);
+    if (!own || !list->route)
+        return own;
+    if (!load_items(ev, list))
+        return NULL;
+    if (!list->members.count)
+        return own;
+    if (own->kind == FRIT_VALUE_RECORDS)
+        return frit_break(ev, FRIT_BREAK_VARIES, "a loop both grows and reads the caller's list");
+
+    const frit_value **items = FRIT_NEW(ev->ctx, const frit_value *, list->members.count);
+    for (size_t k = 0; k < list->members.count; k++)
+        items[k] = list->members.items[k]->value;
+    frit_value earlier = {.count = (int)list->members.count, .items = items};
+    return frit_join_tuples(ev, &earlier, own);
+}
+
+const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list)
+{
+    const frit_value *contents = frit_list_contents(ev, list);
+    if (!contents || contents->kind == FRIT_VALUE_TUPLE)
+        return contents;
+    if (!list->grown_by || list->grown_by->unroll)
+        return frit_break(ev, FRIT_BREAK_NEEDS_CONSTANT, "the length of a list");
+    list->grown_by->unroll = true;
+    ev->machine->stop = FRIT_STOP_RESTART;
+    return NULL;
+}
+
+bool frit_is_run_time_list(frit_eval *ev, const frit_value *value)
+{
+    (void)ev;
+    return frit_is_list(value) && value->object->contents.value->kind == FRIT_VALUE_RECORDS;
+}
+
+const frit_value *frit_typical_item(frit_eval *ev, const frit_value *list)
+{
+    const frit_value *records = frit_list_contents(ev, list->object);
+    return records ? frit_records_get(ev, records, NULL) : NULL;
+}
+
+static const frit_value *contents_to_change(frit_eval *ev, frit_object *list)
+{
+    return frit_may_change(ev, list) ? frit_force(ev, list->contents.value) : NULL;
+}
+
+bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
+{
+    const frit_value *contents = item ? contents_to_change(ev, list) : NULL;
+    if (!contents)
+        return false;
+    if (contents->kind == FRIT_VALUE_TUPLE)
+        return frit_assign_member(
+            ev, &list->contents,
+            frit_join_tuples(ev, contents, &(frit_value){.count = 1, .items = &item}));
+    contents = frit_records_for(ev, contents, item);
+    return contents && frit_records_push(ev, contents, item) &&
+           frit_assign_member(ev, &list->contents, contents);
+}
+
+bool frit_list_extend(frit_eval *ev, frit_object *list, const frit_value *iterable)
+{
+    const frit_value *contents = contents_to_change(ev, list);
+    if (!contents || !(iterable = frit_force(ev, iterable)))
+        return false;
+    const frit_value *items =
+        frit_is_list(iterable) ? frit_list_contents(ev, iterable->object) : iterable;
+    if (!items)
+        return false;
+    if (items->kind == FRIT_VALUE_TUPLE && contents->kind == FRIT_VALUE_TUPLE)
+        return frit_assign_member(ev, &list->contents, frit_join_tuples(ev, contents, items));
+    const char *helper = frit_is_list(iterable) ? "extend_by_position" : "extend";
+    return frit_call_helper(ev, helper, FRIT_ARGS(list->self, iterable));
+}
+
+bool frit_list_put(frit_eval *ev, frit_object *list, frit_node *position, const frit_value *item)
+{
+    const frit_value *contents = contents_to_change(ev, list);
+    if (!contents)
+        return false;
+    int64_t at;
+    bool known = frit_as_int(position, &at);
+    if (contents->kind == FRIT_VALUE_RECORDS || (!known && !list->route)) {
+        contents = frit_records_for(ev, contents, item);
+        return contents && frit_records_put(ev, contents, position, item) &&
+               frit_assign_member(ev, &list->contents, contents);
+    }
+
+    if (!frit_demand_int(ev, position, "the index of a store into the caller's list", &at))
+        return false;
+    int64_t earlier = (int64_t)list->members.count;
+    if (at < earlier)
+        return frit_assign_member(ev, list->members.items[at], item);
+    const frit_value **items =
+        FRIT_COPY(ev->ctx, const frit_value *, contents->items, contents->count);
+    items[at - earlier] = item;
+    return frit_assign_member(ev, &list->contents, frit_tuple_value(ev, contents->count, items));
+}
+
+const frit_value *frit_list_pop_last(frit_eval *ev, frit_object *list)
+{
+    const frit_value *contents = contents_to_change(ev, list);
+    if (!contents)
+        return NULL;
+    if (list->route && !contents->count)
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "removing an item from the caller's list");
+    frit_node *length = frit_length_of(ev, list->self);
+    if (!length || !frit_ensure(ev, frit_binary(ev->b, FRIT_OP_LT, frit_int(ev->b, 0), length),
+                                PyExc_IndexError, "pop from empty list"))
+        return NULL;
+
+    const frit_value *item = frit_pick_item(ev, list->self, frit_offset(ev->b, length, -1));
+    if (!item)
+        return NULL;
+    if (contents->kind == FRIT_VALUE_RECORDS)
+        frit_pop(ev->b, contents->node);
+    else
+        contents = frit_tuple_value(ev, contents->count - 1, contents->items);
+    return frit_assign_member(ev, &list->contents, contents) ? item : NULL;
+}

@@ -1,0 +1,36 @@
+/* list.h: lists, and what all sequences share.
+ *
+ * A list's contents are a tuple while its length is known, and records once it is not. Of the
+ * caller's list they are only what has been appended, so appending assumes nothing about it.
+ */
+#ifndef FRIT_CAPTURE_LIST_H
+#define FRIT_CAPTURE_LIST_H
+
+#include "capture/machine.h"
+
+/* Lists: capture/list.c */
+
+/* All of the list's items: a TUPLE or RECORDS. */
+const frit_value *frit_list_contents(frit_eval *ev, frit_object *list);
+/* The same as a TUPLE, unrolling the loop that built the list if that is what it takes. */
+const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list);
+
+bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item);
+bool frit_list_extend(frit_eval *ev, frit_object *list, const frit_value *iterable);
+/* The position is in range. */
+bool frit_list_put(frit_eval *ev, frit_object *list, frit_node *position, const frit_value *item);
+const frit_value *frit_list_pop_last(frit_eval *ev, frit_object *list);
+
+/* Sequences: capture/sequence.c */
+
+/* As `frit_item_at`, but not forced, and for a forced sequence. */
+const frit_value *frit_pick_item(frit_eval *ev, const frit_value *sequence, frit_node *position);
+const frit_value *frit_join_tuples(frit_eval *ev, const frit_value *first,
+                                   const frit_value *second);
+
+const frit_value *frit_get_item(frit_eval *ev, const frit_value *owner, const frit_value *key);
+/* UNBOUND deletes. */
+bool frit_set_item(frit_eval *ev, const frit_value *owner, const frit_value *key,
+                   const frit_value *item);
+
+#endif

@@ -1,0 +1,139 @@
+#include "capture/stores.h"
+
+#include "capture/flow.h"
+
+/* All the stores into one member. */
+typedef struct frit_replayed {
+    frit_member *member;
+    const frit_value *original;
+    int selector; /* The output that numbers the last option written, from one. */
+    FRIT_VECTOR(frit_result *) options;
+    bool has_identity, has_object;
+} frit_replayed;
+
+static frit_export new_export(frit_eval *ev)
+{
+    return (frit_export){.ev = ev, .exporter = {ev->boundary, ev->b, NULL}};
+}
+
+static bool is_appended(const frit_member *member)
+{
+    return member->owner->kind == FRIT_OBJECT_LIST && member == &member->owner->contents;
+}
+
+static bool publish(frit_export *x, frit_replayed *store)
+{
+    frit_eval *ev = x->ev;
+    const frit_value *value = store->member->value;
+    x->has_identity = x->has_object = false;
+    frit_result *result =
+        (is_appended(store->member) ? frit_export_contents : frit_export_with)(x, value);
+    if (!result)
+        return false;
+    store->has_identity |= x->has_identity;
+    store->has_object |= x->has_object;
+    frit_output(ev->b, store->selector, frit_int(ev->b, (int64_t)store->options.count));
+    FRIT_PUSH(ev->ctx, store->options, result);
+    return true;
+}
+
+/* A member that may still be absent on this path was last published by its own store. */
+static bool is_changed(const frit_replayed *store)
+{
+    const frit_value *value = store->member->value;
+    bool changed = value != store->original && value->kind != FRIT_VALUE_LOST;
+    for (int k = 0; value->kind == FRIT_VALUE_UNION && k < value->count; k++)
+        changed = changed && value->items[k] != &frit_unbound;
+    return changed;
+}
+
+/* An object that the caller can reach has changed, so whatever holds it is handed over again. */
+static bool republish(frit_export *x, bool arrays_too)
+{
+    FRIT_FOR_EACH (store, x->ev->machine->stores) {
+        bool holds = arrays_too ? (*store)->has_identity : (*store)->has_object;
+        if (holds && is_changed(*store) && !publish(x, *store))
+            return false;
+    }
+    return true;
+}
+
+static frit_replayed *store_for(frit_eval *ev, frit_member *member)
+{
+    if (!member->store) {
+        frit_replayed *store = member->store = FRIT_NEW(ev->ctx, frit_replayed, 1);
+        *store = (frit_replayed){.member = member, .original = member->value};
+        store->selector = frit_add_output(ev->b, FRIT_SCALAR(FRIT_I64));
+        FRIT_PUSH(ev->ctx, store->options, NULL);
+        FRIT_PUSH(ev->ctx, ev->machine->stores, store);
+    }
+    return member->store;
+}
+
+bool frit_may_change(frit_eval *ev, const frit_object *object)
+{
+    if (object->frozen)
+        return frit_break(ev, FRIT_BREAK_VARIES,
+                          frit_format(ev->ctx,
+                                      "a %s is changed after a loop or a list has shared it",
+                                      object->type->tp_name));
+    if (object->route && frit_in_each(ev))
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a store inside an array operation");
+    return true;
+}
+
+bool frit_assign_member(frit_eval *ev, frit_member *member, const frit_value *value)
+{
+    frit_object *owner = member->owner;
+    if (!value || !frit_may_change(ev, owner))
+        return false;
+    if (owner->route && value == &frit_unbound)
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "deleting from one of the caller's objects");
+
+    bool keys = owner->kind == FRIT_OBJECT_DICT && member == &owner->contents;
+    frit_replayed *store = owner->route && !keys ? store_for(ev, member) : NULL;
+    owner->written = true;
+    frit_heap_write(&ev->machine->heap, member, value);
+
+    frit_export x = new_export(ev);
+    if (store)
+        return publish(&x, store);
+    return !owner->published || keys || frit_in_each(ev) || republish(&x, false);
+}
+
+frit_result *frit_export_final(frit_eval *ev, const frit_value *value)
+{
+    frit_export x = new_export(ev);
+    return republish(&x, true) ? frit_export_with(&x, value) : NULL;
+}
+
+void frit_exit_with(frit_eval *ev, const frit_value *value)
+{
+    frit_result *result = frit_export_final(ev, value);
+    if (result)
+        frit_exit_returning(ev->boundary, ev->b, result);
+}
+
+static frit_replay_kind replay_kind(const frit_member *member)
+{
+    frit_object_kind kind = member->owner->kind;
+    return is_appended(member)            ? FRIT_REPLAY_EXTEND
+           : kind == FRIT_OBJECT_CELL     ? FRIT_REPLAY_CONTENTS
+           : kind == FRIT_OBJECT_INSTANCE ? FRIT_REPLAY_ATTRIBUTE
+                                          : FRIT_REPLAY_ITEM;
+}
+
+void frit_register_stores(frit_eval *ev)
+{
+    frit_boundary *bd = ev->boundary;
+    FRIT_FOR_EACH (entry, ev->machine->stores) {
+        const frit_replayed *store = *entry;
+        const frit_member *member = store->member;
+        frit_datum selector = FRIT_OUTPUT_FIELD(store->selector);
+        frit_result *target = frit_result_route(bd, member->owner->route);
+        frit_result *key = member->key ? frit_result_constant(bd, member->key) : NULL;
+        frit_result *value =
+            frit_result_choice(bd, selector, (int)store->options.count, store->options.items);
+        frit_replay(bd, selector, replay_kind(member), target, key, value);
+    }
+}
