@@ -7,8 +7,6 @@
 #include "ir/print.h"
 #include "ir/verify.h"
 
-#pragma weak frit_capture
-
 typedef struct {
     const frit_trace_request *request;
     frit_variant *variant;
@@ -79,8 +77,6 @@ static bool capture(void *data)
 
     frit_capture_request request = {g, bd, variant->settings, t->request->fullgraph,
                                     variant->borrowed};
-    if (!frit_capture)
-        return frit_fail(&variant->ctx, FRIT_ERR_INTERNAL, "this build has no evaluator");
     frit_capture_status status = frit_capture(&request, &t->why);
     if (status == FRIT_CAPTURE_FAILED)
         return false;
