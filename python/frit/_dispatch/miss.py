@@ -190,9 +190,10 @@ class Miss:
             message = f"{self.site.name} is not one super kernel, and runs as Python: {why}"
             _warn_once(self.site.totals, "SCOPE", message)
             return
-        if variant.replacement_guards:  # None if no statement is at fault.
-            variant.replacement = self._tell_splitter(why)
-        if not variant.replacement:
+        # There are no such guards if no statement is at fault.
+        if variant.replacement_guards and (replacement := self._tell_splitter(why)):
+            variant.replacement = replacement
+        else:
             self._give_up(why, self.site.totals if why.name == "INTERNAL" else None)
 
     def _tell_splitter(self, why: Break | None) -> Callable[..., Any] | None:
