@@ -173,7 +173,7 @@ class Miss:
             _log(1, f"{site.name} runs as Python: {why}")
         else:
             self._compile(variant)
-        if variant.replacement_guards and not variant.replacement:
+        if variant.replacement_guards and variant.replacement is None:
             needed = record.capture.guards[: -variant.replacement_guards]
             record.capture = record.capture._replace(guards=needed)
         site.add(variant)
@@ -190,8 +190,9 @@ class Miss:
             message = f"{self.site.name} is not one super kernel, and runs as Python: {why}"
             _warn_once(self.site.totals, "SCOPE", message)
             return
-        # There are no such guards if no statement is at fault.
-        if variant.replacement_guards and (replacement := self._tell_splitter(why)):
+        # A break that no statement is to blame for has no such guards.
+        replacement = self._tell_splitter(why) if variant.replacement_guards else None
+        if replacement is not None:
             variant.replacement = replacement
         else:
             self._give_up(why, self.site.totals if why.name == "INTERNAL" else None)
