@@ -111,8 +111,8 @@ _CHECKS = {
     "versions": _check_versions,
     "cpu": _check_processor,
     "compiler": _check_compiler,
+    "cache": _check_cache,  # First to use the cache, because its warning comes only once.
     "threads": _check_threads,
-    "cache": _check_cache,
 }
 
 
