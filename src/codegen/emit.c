@@ -3,6 +3,7 @@
  * Decisions belong to the passes; the emitter spells them out.
  */
 #include "codegen/emitter.h"
+#include "ir/unseen.h"
 
 static void start_function(frit_emitter *e, frit_function *f)
 {
@@ -54,6 +55,50 @@ static void emit_main(frit_emitter *e)
     e->f = NULL;
 }
 
+typedef struct {
+    bool strip_ops, complex, f32, narrow;
+} prelude_needs;
+
+static void note_needs(prelude_needs *needs, const frit_node *node)
+{
+    frit_dtype dtype = node->type.dtype;
+    needs->strip_ops |=
+        node->op == FRIT_OP_STRIP || (frit_ops[node->op].strip && frit_dtype_in(dtype, FRIT_F));
+    needs->complex |= frit_dtype_in(dtype, FRIT_C);
+    needs->f32 |= frit_real_dtype(dtype) == FRIT_F32;
+    needs->narrow |= frit_dtype_in(dtype, FRIT_I) && dtype != FRIT_I64;
+}
+
+static void note_operand(prelude_needs *needs, frit_unseen *walk, frit_node *operand)
+{
+    frit_nodes values = frit_unseen_values(walk, operand);
+    note_needs(needs, operand);
+    FRIT_FOR_EACH (value, values) {
+        note_needs(needs, *value);
+        for (int i = 0; i < (*value)->nargs; i++)
+            note_needs(needs, (*value)->args[i]);
+    }
+}
+
+/* Parsing the whole prelude would be much of a small kernel's compile time. */
+static void emit_prelude(frit_emitter *e)
+{
+    frit_unseen walk = frit_unseen_new(e->graph);
+    prelude_needs needs = {0};
+    FRIT_FOR_EACH (condition, e->graph->preconditions)
+        note_operand(&needs, &walk, *condition);
+    FRIT_WALK (s, e->graph->body) {
+        note_needs(&needs, s);
+        for (int i = 0; i < s->nargs; i++)
+            note_operand(&needs, &walk, s->args[i]);
+    }
+    frit_line(&e->definitions, "%s%s%s%s#include \"kernel.h\"\n",
+              needs.strip_ops || needs.complex ? "" : "#define FRIT_OMIT_STRIP_OPS\n",
+              needs.complex ? "" : "#define FRIT_OMIT_COMPLEX\n",
+              needs.f32 ? "" : "#define FRIT_OMIT_F32\n",
+              needs.narrow ? "" : "#define FRIT_OMIT_NARROW\n");
+}
+
 frit_source frit_emit(frit_graph *g, frit_label_mode label_mode)
 {
     frit_emitter e = {
@@ -65,7 +110,7 @@ frit_source frit_emit(frit_graph *g, frit_label_mode label_mode)
         .may_bail = may_bail(g),
         .definitions = {g->ctx},
     };
-    frit_line(&e.definitions, "#include \"kernel.h\"\n");
+    emit_prelude(&e);
     emit_main(&e);
     emit_preconditions(&e);
     e.source.text = frit_written(&e.definitions);

@@ -22,12 +22,7 @@ static double iteration_cycles(frit_emitter *e, const frit_node *loop)
 
 static bool is_child_loop(const frit_node *loop, const frit_node *s)
 {
-    if (!frit_is_loop(s))
-        return false;
-    do
-        s = frit_parent(s);
-    while (!frit_is_loop(s));
-    return s == loop;
+    return frit_is_loop(s) && frit_enclosing_loop(s) == loop;
 }
 
 /* An upper bound on the loop's cycles in any launch, as far as its bounds give one. */

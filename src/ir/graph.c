@@ -24,6 +24,13 @@ frit_origin *frit_origin_derive(frit_graph *g, const frit_origin *parent, frit_s
     return origin;
 }
 
+frit_origin *frit_origin_fuse(frit_graph *g, const frit_origin *parent, const frit_origin *partner)
+{
+    frit_origin *origin = frit_origin_derive(g, parent, FRIT_STEP_FUSE);
+    origin->partner = partner;
+    return origin;
+}
+
 frit_node *frit_node_new(frit_graph *g, const frit_node *pattern)
 {
     frit_node *node = FRIT_NEW(g->ctx, frit_node, 1);

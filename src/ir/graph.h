@@ -134,6 +134,7 @@ frit_graph *frit_graph_new(frit_ctx *ctx, const char *name);
 
 frit_origin *frit_origin_new(frit_graph *g, const char *name, const frit_position *position);
 frit_origin *frit_origin_derive(frit_graph *g, const frit_origin *parent, frit_step step);
+frit_origin *frit_origin_fuse(frit_graph *g, const frit_origin *parent, const frit_origin *partner);
 
 /* A node that nothing refers to yet, with copies of `args` and `attrs`. */
 frit_node *frit_node_new(frit_graph *g, const frit_node *pattern);
@@ -193,6 +194,11 @@ static inline frit_node *frit_first_value(const frit_node *loop, size_t k)
 static inline frit_node **frit_indices(const frit_node *access)
 {
     return access->args + 1;
+}
+
+static inline frit_node *frit_stored(const frit_node *store)
+{
+    return store->args[store->nargs - 1];
 }
 
 static inline frit_node *frit_dim(const frit_node *array, int axis)

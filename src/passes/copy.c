@@ -296,6 +296,19 @@ frit_node **frit_copy_range(frit_copier *c, frit_node *each, frit_node *begin, f
     return frit_end_like(c, copy, each, frit_copy_iteration(c, each, copy->index, NULL));
 }
 
+frit_tiles frit_begin_tiles(frit_copier *c, const frit_node *original, int64_t width)
+{
+    frit_builder *b = &c->b;
+    frit_node **bounds = frit_copy_values(c, 2, original->args), *size = frit_int(b, width);
+    frit_node *trips = frit_sub(b, bounds[1], bounds[0]);
+    frit_node *loop =
+        frit_begin_each(b, frit_int(b, 0),
+                        frit_binary(b, FRIT_OP_FLOORDIV, frit_offset(b, trips, width - 1), size));
+    frit_node *left = frit_add_scaled(b, trips, -width, loop->index);
+    return (frit_tiles){loop, frit_add_scaled(b, bounds[0], width, loop->index),
+                        frit_binary(b, FRIT_OP_MIN, left, size)};
+}
+
 frit_node **frit_combine(frit_copier *c, const frit_node *each, frit_node *const first[],
                          frit_node *const second[])
 {
@@ -375,6 +388,15 @@ static void copy_simple(frit_copier *c, frit_node *original)
         FRIT_PUSH(c->b.graph->ctx, c->edges[original->target->id], copy);
 }
 
+void frit_copy_access(frit_copier *c, frit_node *original, frit_node *array,
+                      frit_node *const indices[])
+{
+    if (original->op == FRIT_OP_LOAD)
+        frit_bind(c, original, frit_load(&c->b, array, indices));
+    else
+        frit_store(&c->b, array, indices, frit_copy_value(c, frit_stored(original)));
+}
+
 void frit_copy_plainly(frit_copier *c, frit_node *original)
 {
     if (original->op == FRIT_OP_IF)
@@ -394,7 +416,7 @@ void frit_copy_statement(frit_copier *c, frit_node *original)
         frit_copy_plainly(c, original);
 }
 
-void frit_copy_graph(frit_graph *g, frit_copier *c)
+void frit_copy_body(frit_graph *g, frit_copier *c)
 {
     const frit_region *original = g->body;
     c->original_count = g->node_count;
@@ -405,4 +427,15 @@ void frit_copy_graph(frit_graph *g, frit_copier *c)
     g->body = FRIT_NEW(g->ctx, frit_region, 1);
     c->b = frit_builder_at_end(g, NULL);
     copy_region(c, original);
+}
+
+bool frit_copy_if_any(frit_graph *g, frit_copier *c,
+                      bool (*wanted)(frit_graph *g, const frit_node *statement))
+{
+    FRIT_WALK (s, g->body)
+        if (wanted(g, s)) {
+            frit_copy_body(g, c);
+            return true;
+        }
+    return false;
 }

@@ -32,7 +32,11 @@ struct frit_copier {
 };
 
 /* Replaces the graph's body with its copy. */
-void frit_copy_graph(frit_graph *g, frit_copier *c);
+void frit_copy_body(frit_graph *g, frit_copier *c);
+
+/* The same, if `wanted` holds for any statement. Returns whether it did. */
+bool frit_copy_if_any(frit_graph *g, frit_copier *c,
+                      bool (*wanted)(frit_graph *g, const frit_node *statement));
 
 frit_node *frit_copy_value(frit_copier *c, frit_node *original);
 frit_node **frit_copy_values(frit_copier *c, int count, frit_node *const originals[]);
@@ -47,6 +51,10 @@ void frit_close_scope(frit_copier *c, size_t scope);
 void frit_copy_statement(frit_copier *c, frit_node *original);
 void frit_copy_plainly(frit_copier *c, frit_node *original);
 
+/* Copies a load or store to another place. */
+void frit_copy_access(frit_copier *c, frit_node *original, frit_node *array,
+                      frit_node *const indices[]);
+
 /* Copies one iteration of an `each`, or of a `for` that nothing leaves, to the cursor. Returns what
  * it yields. `variables` is null for an `each`. */
 frit_node **frit_copy_iteration(frit_copier *c, frit_node *loop, frit_node *index,
@@ -58,6 +66,13 @@ frit_node **frit_end_like(frit_copier *c, frit_node *copy, const frit_node *orig
 
 /* Copies an `each` over other bounds, and returns its results. */
 frit_node **frit_copy_range(frit_copier *c, frit_node *each, frit_node *begin, frit_node *end);
+
+/* An `each` over the tiles of a loop's range, and the part of the range in the current one. */
+typedef struct {
+    frit_node *loop, *first, *count;
+} frit_tiles;
+
+frit_tiles frit_begin_tiles(frit_copier *c, const frit_node *original, int64_t width);
 
 /* Combines two parts of an `each`'s results. A null `first` is no part. */
 frit_node **frit_combine(frit_copier *c, const frit_node *each, frit_node *const first[],

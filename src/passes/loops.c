@@ -22,7 +22,8 @@ static bool reaches(frit_graph *g, frit_node *value, const frit_node *index)
     if (!first_visit(g, value) || !frit_varies(index->target, value))
         return false;
     if (value->anchor == value && value->op != FRIT_OP_LOAD && value->op != FRIT_OP_ALLOC)
-        return value->op != FRIT_OP_INDEX || reaches(g, value->target->args[0], index);
+        return value->op != FRIT_OP_INDEX || reaches(g, value->target->args[0], index) ||
+               reaches(g, value->target->args[1], index);
     for (int i = 0; i < value->nargs; i++)
         if (reaches(g, value->args[i], index))
             return true;
@@ -108,6 +109,55 @@ bool frit_holds_flat_body(const frit_node *loop)
     return !frit_holds_loop(loop) && !frit_holds(loop, FRIT_OP_ALLOC);
 }
 
+bool frit_is_computation(const frit_node *s)
+{
+    return s->body || s->op == FRIT_OP_ALLOC || s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE ||
+           s->op == FRIT_OP_STRIP || s->op == FRIT_OP_JUMP;
+}
+
+bool frit_leaves(const frit_node *statement)
+{
+    FRIT_WITH_NESTED (s, (frit_node *)statement)
+        if (s->op == FRIT_OP_RETURN || (s->op == FRIT_OP_JUMP && s->target != statement &&
+                                        !frit_encloses(statement, s->target)))
+            return true;
+    return false;
+}
+
+bool frit_calls_out(const frit_graph *g, const frit_node *statement)
+{
+    if (g->callees.count)
+        FRIT_WITH_NESTED (s, (frit_node *)statement)
+            if (s->op == FRIT_OP_CALL && g->callees.items[s->attrs[0]].visible)
+                return true;
+    return false;
+}
+
+frit_node *frit_step_of(frit_graph *g, const frit_node *access, const frit_node *loop)
+{
+    frit_builder b = frit_builder_at_end(g, access->origin);
+    frit_node *array = access->args[0], *step = frit_int(&b, 0);
+    if (array->op != FRIT_OP_ALLOC && frit_depends_on(g, array, loop->index))
+        return NULL;
+    for (int axis = 0; axis < array->type.rank; axis++) {
+        frit_linear index = frit_linear_of(frit_indices(access)[axis]);
+        int64_t factor = frit_linear_take(&index, loop->index);
+        for (int i = 0; i < index.count; i++)
+            if (frit_depends_on(g, index.terms[i], loop->index))
+                return NULL;
+        step = frit_add_scaled(&b, step, factor, frit_stride(&b, array, axis));
+    }
+    return step;
+}
+
+frit_node *frit_enclosing_loop(const frit_node *statement)
+{
+    frit_node *outer = frit_parent(statement);
+    while (outer && !frit_is_loop(outer))
+        outer = frit_parent(outer);
+    return outer;
+}
+
 frit_node *frit_enclosing_each(const frit_node *statement)
 {
     frit_node *outer = frit_parent(statement);
@@ -143,8 +193,7 @@ int64_t frit_estimated_trips(frit_graph *g, const frit_node *loop)
     return FRIT_MIN(FRIT_MAX(trips, 1), FRIT_MAX_SIZE);
 }
 
-/* The innermost loop in which a statement or value is computed anew. */
-static const frit_node *home_loop(const frit_node *node)
+const frit_node *frit_home_loop(const frit_node *node)
 {
     const frit_node *home = frit_definer(node);
     if (node->anchor->op != FRIT_OP_INDEX && node->anchor->op != FRIT_OP_CARRIED)
@@ -159,10 +208,10 @@ int64_t frit_body_cost(frit_graph *g, const frit_node *loop)
     int64_t cost = 1;
     frit_nodes values = frit_varying_values(g, loop);
     FRIT_FOR_EACH (value, values)
-        if (frit_is_scalar_op((*value)->op) && home_loop(*value) == loop)
+        if (frit_is_scalar_op((*value)->op) && frit_home_loop(*value) == loop)
             cost += frit_ops[(*value)->op].cost;
     FRIT_WITHIN (s, loop)
-        cost += s->op != FRIT_OP_JUMP && home_loop(s) == loop;
+        cost += s->op != FRIT_OP_JUMP && frit_home_loop(s) == loop;
     return cost;
 }
 

@@ -25,7 +25,24 @@ bool frit_holds(const frit_node *construct, frit_op op);
 bool frit_holds_loop(const frit_node *construct);
 bool frit_holds_flat_body(const frit_node *loop);
 
-/* The innermost `each` around a statement, if any. */
+/* Whether the statement is of a kind that an `each` may hold. */
+bool frit_is_computation(const frit_node *statement);
+
+/* Whether control may go from the statement to anywhere but the next one. Checks do not count. */
+bool frit_leaves(const frit_node *statement);
+
+/* Whether it runs outside code, which may reach the caller's arrays by ways of its own. */
+bool frit_calls_out(const frit_graph *g, const frit_node *statement);
+
+/* How many elements a load or store moves when the loop's counter gains one. Null if that varies.
+ */
+frit_node *frit_step_of(frit_graph *g, const frit_node *access, const frit_node *loop);
+
+/* The innermost loop in which a statement or a value is computed anew. */
+const frit_node *frit_home_loop(const frit_node *node);
+
+/* The innermost loop, or `each`, around a statement, if any. */
+frit_node *frit_enclosing_loop(const frit_node *statement);
 frit_node *frit_enclosing_each(const frit_node *statement);
 
 /* The `each` that is all of an `each`'s body, with bounds that do not vary in it. Or null. */

@@ -10,6 +10,18 @@
 bool frit_simplify(frit_graph *g);
 bool frit_remove_dead(frit_graph *g);
 bool frit_lower_products(frit_graph *g);
+bool frit_inline_producers(frit_graph *g);
+bool frit_parallelise(frit_graph *g);
+bool frit_unroll(frit_graph *g);
+bool frit_fuse_loops(frit_graph *g);
+bool frit_contract_temporaries(frit_graph *g);
+bool frit_cut_loops(frit_graph *g);
+bool frit_peel_edges(frit_graph *g);
+bool frit_flatten_nests(frit_graph *g);
+bool frit_strip_loops(frit_graph *g);
+bool frit_pack_operands(frit_graph *g);
+bool frit_widen_outer_loops(frit_graph *g);
+bool frit_block_sums(frit_graph *g);
 bool frit_plan_releases(frit_graph *g);
 
 #endif

@@ -14,6 +14,19 @@ typedef struct {
 static const pass PASSES[] = {
     {"simplify", frit_simplify, 1},
     {"products", frit_lower_products, 1, .standalone_only = true},
+    {"parallelise", frit_parallelise, 1},
+    {"inline", frit_inline_producers, 2},
+    {"unroll", frit_unroll, 2},
+    {"fuse", frit_fuse_loops, 6},
+    {"contract", frit_contract_temporaries, 1},
+    /* From here on, passes know that the target is a CPU. */
+    {"cut", frit_cut_loops, 3},
+    {"peel", frit_peel_edges, 1},
+    {"flatten", frit_flatten_nests, 4},
+    {"strip", frit_strip_loops, 1},
+    {"pack", frit_pack_operands, 1},
+    {"block", frit_block_sums, 1},
+    {"widen", frit_widen_outer_loops, 2},
 };
 
 static bool report(frit_graph *g, const frit_pipeline *pipeline, const char *name)

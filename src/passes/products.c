@@ -40,6 +40,6 @@ static bool on_statement(frit_copier *c, frit_node *original)
 
 bool frit_lower_products(frit_graph *g)
 {
-    frit_copy_graph(g, &(frit_copier){.on_statement = on_statement});
+    frit_copy_body(g, &(frit_copier){.on_statement = on_statement});
     return true;
 }

@@ -4,6 +4,7 @@
  * Output:    what copy.h leaves, without loads of a value that was just loaded or stored.
  */
 #include "passes/copy.h"
+#include "passes/loops.h"
 #include "passes/memory.h"
 #include "passes/passes.h"
 
@@ -73,11 +74,9 @@ static void forget_writes(simplifier *s, frit_node *statement)
         if (access->write && access->array != previous)
             forget(s, previous = access->array, NULL);
 
-    /* Code outside may reach the caller's arrays by other ways than its operands. */
-    FRIT_WITH_NESTED (inner, statement)
-        if (inner->op == FRIT_OP_CALL && g->callees.items[inner->attrs[0]].visible)
-            for (size_t i = oldest(s); i < s->known.count; i++)
-                s->known.items[i].stale = true;
+    if (frit_calls_out(g, statement))
+        for (size_t i = oldest(s); i < s->known.count; i++)
+            s->known.items[i].stale = true;
 }
 
 static frit_node *recall(simplifier *s, frit_node *const place[])
@@ -147,6 +146,6 @@ static bool on_statement(frit_copier *c, frit_node *original)
 bool frit_simplify(frit_graph *g)
 {
     simplifier s = {.copier.on_statement = on_statement, .memory = frit_study_memory(g)};
-    frit_copy_graph(g, &s.copier);
+    frit_copy_body(g, &s.copier);
     return true;
 }

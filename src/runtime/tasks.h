@@ -138,9 +138,15 @@ static inline void *frit_reserve(frit_scratch *scratch, size_t bytes)
         return total;                                                          \
     }
 
-FRIT_PAIRWISE(f32)
 FRIT_PAIRWISE(f64)
-FRIT_PAIRWISE(c64)
+#ifndef FRIT_OMIT_F32
+FRIT_PAIRWISE(f32)
+#endif
+#ifndef FRIT_OMIT_COMPLEX
 FRIT_PAIRWISE(c128)
+#ifndef FRIT_OMIT_F32
+FRIT_PAIRWISE(c64)
+#endif
+#endif
 
 #endif

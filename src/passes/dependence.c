@@ -1,0 +1,91 @@
+#include "passes/dependence.h"
+
+#include "passes/loops.h"
+
+static bool same_subscript(frit_subscript x, frit_subscript y)
+{
+    return x.rest && x.rest == y.rest && x.factor == y.factor;
+}
+
+static bool same_touch(const frit_touch *x, const frit_touch *y)
+{
+    if (x->access.array != y->access.array || x->access.write != y->access.write)
+        return false;
+    if (!x->subscripts || !y->subscripts)
+        return !x->subscripts && !y->subscripts;
+    for (int axis = 0; axis < x->access.array->type.rank; axis++)
+        if (!same_subscript(x->subscripts[axis], y->subscripts[axis]) &&
+            x->access.indices[axis] != y->access.indices[axis])
+            return false;
+    return true;
+}
+
+void frit_add_touch(frit_graph *g, frit_touches *touches, frit_touch touch)
+{
+    FRIT_FOR_EACH (other, *touches)
+        if (same_touch(other, &touch))
+            return;
+    FRIT_PUSH(g->ctx, *touches, touch);
+}
+
+static frit_subscript *subscripts_of(frit_graph *g, const frit_node *loop,
+                                     const frit_access *access)
+{
+    frit_builder b = frit_builder_at_end(g, loop->origin);
+    int rank = access->array->type.rank;
+    frit_subscript *subscripts = FRIT_NEW(g->ctx, frit_subscript, (size_t)rank);
+    for (int axis = 0; axis < rank; axis++) {
+        frit_linear rest;
+        if (frit_affine_in(loop, access->indices[axis], &subscripts[axis].factor, &rest))
+            subscripts[axis].rest = frit_linear_node(&b, &rest);
+    }
+    return subscripts;
+}
+
+frit_touches frit_touches_of(frit_graph *g, frit_node *statement)
+{
+    frit_touches touches = {0};
+    frit_accesses accesses = frit_accesses_of(g, statement);
+    FRIT_FOR_EACH (access, accesses) {
+        const frit_node *base = frit_base(access->array);
+        if (base->op == FRIT_OP_ALLOC && frit_encloses(statement, base))
+            continue;
+        bool regular =
+            statement->index && access->indices && !frit_varies(statement, access->array);
+        frit_add_touch(g, &touches,
+                       (frit_touch){*access, regular ? subscripts_of(g, statement, access) : NULL});
+    }
+    return touches;
+}
+
+static bool comparable(const frit_touch *x, const frit_touch *y)
+{
+    return x->access.array == y->access.array && x->subscripts && y->subscripts;
+}
+
+/* Whether the two keep to different fixed positions of some axis. */
+static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_touch *y)
+{
+    frit_builder b = frit_builder_at_end(m->graph, x->access.statement->origin);
+    for (int axis = 0; comparable(x, y) && axis < x->access.array->type.rank; axis++) {
+        frit_subscript p = x->subscripts[axis], q = y->subscripts[axis];
+        if (p.rest && q.rest && !p.factor && !q.factor && p.rest != q.rest &&
+            frit_sub(&b, p.rest, q.rest)->op == FRIT_OP_CONST)
+            return true;
+    }
+    return false;
+}
+
+bool frit_conflict(const frit_memory *m, const frit_touch *x, const frit_touch *y)
+{
+    return (x->access.write || y->access.write) &&
+           frit_may_alias(m, x->access.array, y->access.array) && !never_meet(m, x, y);
+}
+
+bool frit_in_step(const frit_touch *x, const frit_touch *y)
+{
+    for (int axis = 0; comparable(x, y) && axis < x->access.array->type.rank; axis++)
+        if (x->subscripts[axis].factor && same_subscript(x->subscripts[axis], y->subscripts[axis]))
+            return true;
+    return false;
+}

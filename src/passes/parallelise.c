@@ -1,0 +1,69 @@
+/* parallelise.c: let the user's own loops be vectorised and threaded.
+ *
+ * Output: an `each` for every `for` that carries nothing, cannot fail, and whose iterations are
+ *         proved not to meet in memory.
+ */
+#include "passes/dependence.h"
+#include "passes/loops.h"
+#include "passes/passes.h"
+
+/* With fewer iterations, the threads are better spent on the loops within. */
+enum { FEWEST_OUTER_TRIPS = 8, MAX_TOUCHES = 256 };
+
+static bool only_computes(const frit_node *loop)
+{
+    FRIT_WITHIN (s, loop) {
+        if (!frit_is_computation(s))
+            return false;
+        for (int i = 0; i < s->nargs; i++)
+            if (frit_is_counted(s->args[i]->type))
+                return false;
+    }
+    return !loop->variables.count && !frit_leaves(loop);
+}
+
+/* As rows `i > k` and row `k` of an elimination: `fixed` is in the same places at every step. */
+static bool keeps_clear(frit_graph *g, frit_node *loop, const frit_access *moving,
+                        const frit_access *fixed)
+{
+    frit_builder b = frit_builder_before(g, loop);
+    if (moving->array != fixed->array || !moving->indices || !fixed->indices ||
+        frit_varies(loop, moving->array))
+        return false;
+    for (int axis = 0; axis < moving->array->type.rank; axis++)
+        if (!frit_varies(loop, fixed->indices[axis]) &&
+            frit_prove(&b,
+                       frit_binary(&b, FRIT_OP_NE, moving->indices[axis], fixed->indices[axis])))
+            return true;
+    return false;
+}
+
+static bool is_independent(const frit_memory *m, frit_node *loop)
+{
+    frit_graph *g = m->graph;
+    if (loop->op != FRIT_OP_FOR || !only_computes(loop) ||
+        (frit_holds(loop, FRIT_OP_EACH) && frit_estimated_trips(g, loop) < FEWEST_OUTER_TRIPS))
+        return false;
+
+    frit_touches touches = frit_touches_of(g, loop);
+    if (touches.count > MAX_TOUCHES)
+        return false;
+    FRIT_FOR_EACH (x, touches)
+        FRIT_FOR_EACH (y, touches)
+            if (x->access.write && !frit_in_step(x, y) && frit_conflict(m, x, y) &&
+                !keeps_clear(g, loop, &x->access, &y->access))
+                return false;
+    return true;
+}
+
+bool frit_parallelise(frit_graph *g)
+{
+    frit_memory memory = frit_study_memory(g);
+    bool changed = false;
+    FRIT_WALK (s, g->body)
+        if (is_independent(&memory, s)) {
+            s->op = FRIT_OP_EACH;
+            changed = true;
+        }
+    return changed;
+}

@@ -1,0 +1,73 @@
+/* unroll.c: write out short loops of constant length.
+ *
+ * Small arrays then have constant indices, so that their elements become plain values, and the
+ * loop around a short axis becomes the innermost one, which is the one that is vectorised.
+ */
+#include "passes/copy.h"
+#include "passes/loops.h"
+#include "passes/passes.h"
+
+enum {
+    SHORT = 4,
+    SHORT_REDUCTION = 16, /* Within an `each`, where it spares a sum across lanes. */
+    MAX_COST = 400,
+    MAX_REDUCTION_COST = 160,
+};
+
+static bool may_unroll(frit_graph *g, const frit_node *loop, int64_t *trips)
+{
+    if (!loop->index || !frit_as_int(frit_trips(g, loop), trips))
+        return false;
+    FRIT_FOR_EACH (variable, loop->variables)
+        if (frit_is_counted((*variable)->type))
+            return false;
+    return !frit_leaves(loop);
+}
+
+/* The cost of the loop with all those within it written out; past MAX_COST if that will not be. */
+static int64_t unrolled_cost(frit_graph *g, const frit_node *loop)
+{
+    int64_t trips;
+    if (!may_unroll(g, loop, &trips) || trips > SHORT_REDUCTION)
+        return MAX_COST + 1;
+
+    int64_t cost = frit_body_cost(g, loop);
+    FRIT_WITHIN (s, loop)
+        if (cost <= MAX_COST && frit_is_loop(s) && frit_enclosing_loop(s) == loop)
+            cost += unrolled_cost(g, s);
+    cost *= trips;
+
+    bool short_reduction =
+        loop->results.count && frit_enclosing_each(loop) && cost <= MAX_REDUCTION_COST;
+    return trips <= SHORT || short_reduction ? cost : MAX_COST + 1;
+}
+
+static bool should_unroll(frit_graph *g, const frit_node *loop)
+{
+    int64_t trips;
+    return may_unroll(g, loop, &trips) && trips > 0 &&
+           (trips == 1 || unrolled_cost(g, loop) <= MAX_COST);
+}
+
+static bool on_statement(frit_copier *c, frit_node *original)
+{
+    frit_graph *g = c->b.graph;
+    if (!should_unroll(g, original))
+        return false;
+
+    frit_node **args = frit_copy_values(c, original->nargs, original->args);
+    frit_node **values = original->op == FRIT_OP_FOR ? args + 2 : NULL;
+    frit_record_step(c, original, FRIT_STEP_UNROLL);
+    for (int64_t i = 0, trips = frit_estimated_trips(g, original); i < trips && c->b.region; i++) {
+        frit_node **next = frit_copy_iteration(c, original, frit_offset(&c->b, args[0], i), values);
+        values = original->op == FRIT_OP_FOR ? next : frit_combine(c, original, values, next);
+    }
+    if (c->b.region)
+        frit_bind_results(c, original, values);
+    return true;
+}
+
+bool frit_unroll(frit_graph *g)
+{
+    return frit_copy_if_any(g, &(frit_copier){.on_statement = on_statement}, should_unroll);
+}
