@@ -124,6 +124,14 @@ bool frit_leaves(const frit_node *statement)
     return false;
 }
 
+bool frit_may_stop(const frit_node *statement)
+{
+    FRIT_WITH_NESTED (s, (frit_node *)statement)
+        if (s->op == FRIT_OP_CHECK || s->op == FRIT_OP_CALL)
+            return true;
+    return frit_leaves(statement);
+}
+
 bool frit_calls_out(const frit_graph *g, const frit_node *statement)
 {
     if (g->callees.count)

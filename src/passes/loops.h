@@ -31,6 +31,9 @@ bool frit_is_computation(const frit_node *statement);
 /* Whether control may go from the statement to anywhere but the next one. Checks do not count. */
 bool frit_leaves(const frit_node *statement);
 
+/* Whether it leaves, or holds a check or a call that may fail. */
+bool frit_may_stop(const frit_node *statement);
+
 /* Whether it runs outside code, which may reach the caller's arrays by ways of its own. */
 bool frit_calls_out(const frit_graph *g, const frit_node *statement);
 

@@ -22,6 +22,7 @@ bool frit_strip_loops(frit_graph *g);
 bool frit_pack_operands(frit_graph *g);
 bool frit_widen_outer_loops(frit_graph *g);
 bool frit_block_sums(frit_graph *g);
+bool frit_carry_recurrences(frit_graph *g);
 bool frit_plan_releases(frit_graph *g);
 
 #endif

@@ -24,6 +24,7 @@ static const pass PASSES[] = {
     {"peel", frit_peel_edges, 1},
     {"flatten", frit_flatten_nests, 4},
     {"strip", frit_strip_loops, 1},
+    {"recur", frit_carry_recurrences, 1},
     {"pack", frit_pack_operands, 1},
     {"block", frit_block_sums, 1},
     {"widen", frit_widen_outer_loops, 2},
