@@ -23,6 +23,8 @@ bool frit_pack_operands(frit_graph *g);
 bool frit_widen_outer_loops(frit_graph *g);
 bool frit_block_sums(frit_graph *g);
 bool frit_carry_recurrences(frit_graph *g);
+bool frit_swap_buffers(frit_graph *g);
+bool frit_split_reductions(frit_graph *g);
 bool frit_plan_releases(frit_graph *g);
 
 #endif

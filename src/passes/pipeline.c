@@ -19,10 +19,12 @@ static const pass PASSES[] = {
     {"unroll", frit_unroll, 2},
     {"fuse", frit_fuse_loops, 6},
     {"contract", frit_contract_temporaries, 1},
+    {"swap", frit_swap_buffers, 8},
     /* From here on, passes know that the target is a CPU. */
     {"cut", frit_cut_loops, 3},
     {"peel", frit_peel_edges, 1},
     {"flatten", frit_flatten_nests, 4},
+    {"partial", frit_split_reductions, 2},
     {"strip", frit_strip_loops, 1},
     {"recur", frit_carry_recurrences, 1},
     {"pack", frit_pack_operands, 1},
