@@ -93,7 +93,7 @@ static void emit_prelude(frit_emitter *e)
             note_operand(&needs, &walk, s->args[i]);
     }
     frit_line(&e->definitions, "%s%s%s%s#include \"kernel.h\"\n",
-              needs.strip_ops || needs.complex ? "" : "#define FRIT_OMIT_STRIP_OPS\n",
+              needs.strip_ops ? "" : "#define FRIT_OMIT_STRIP_OPS\n",
               needs.complex ? "" : "#define FRIT_OMIT_COMPLEX\n",
               needs.f32 ? "" : "#define FRIT_OMIT_F32\n",
               needs.narrow ? "" : "#define FRIT_OMIT_NARROW\n");

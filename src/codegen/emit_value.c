@@ -149,13 +149,12 @@ const char *frit_c_place(frit_emitter *e, frit_node *array, frit_node *const ind
     return FRIT_TEXT(e, "%s[%s]", start, offset(e, array, indices));
 }
 
+/* Not products: `frit_mul` keeps gcc from fusing them. */
 static const char *infix(frit_op op, frit_dtype dtype)
 {
-    static const char *const ARITHMETIC[] = {
-        [FRIT_OP_ADD] = "+", [FRIT_OP_SUB] = "-", [FRIT_OP_MUL] = "*", [FRIT_OP_DIV] = "/"};
-    if (op <= FRIT_OP_DIV)
-        return frit_dtype_in(dtype, FRIT_F) ? ARITHMETIC[op] : NULL;
-    return NULL;
+    if (!frit_dtype_in(dtype, FRIT_F))
+        return NULL;
+    return op == FRIT_OP_ADD ? "+" : op == FRIT_OP_SUB ? "-" : op == FRIT_OP_DIV ? "/" : NULL;
 }
 
 const char *frit_c_apply(frit_emitter *e, frit_op op, frit_dtype dtype, const char *x,
