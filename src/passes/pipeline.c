@@ -26,6 +26,7 @@ static const pass PASSES[] = {
     {"flatten", frit_flatten_nests, 4},
     {"partial", frit_split_reductions, 2},
     {"strip", frit_strip_loops, 1},
+    {"unroll-tiles", frit_unroll, 1},
     {"recur", frit_carry_recurrences, 1},
     {"pack", frit_pack_operands, 1},
     {"block", frit_block_sums, 1},

@@ -85,6 +85,8 @@ static tests tests_in(frit_graph *g, const frit_node *loop)
 
 static const test *find_cut(frit_graph *g, const frit_node *loop, tests found)
 {
+    if (!found.count)
+        return NULL;
     int64_t trips = frit_estimated_trips(g, loop), begin = frit_estimate(g, loop->args[0]);
     FRIT_FOR_EACH (t, found) {
         double share = ((double)frit_estimate(g, t->edge) - (double)begin) / (double)trips;
