@@ -19,6 +19,7 @@ from frit._dispatch.records import Break, Build, Call, Capture, Record
 from frit._dispatch.site import Site, Totals
 from frit._errors import GraphBreakError
 from frit._export import export_call
+from frit._installed import is_installed
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -97,7 +98,10 @@ class Miss:
             users = tuple(frame[:3] for frame in frames if not frame[3])
             record.why = self._at_entry(kind, reason, hint)
             if users:
-                code, _, line = users[-1]
+                own = [frame for frame in users if not is_installed(frame[0].co_filename)]
+                code, _, line = (own or users)[-1]
+                if code is not users[-1][0]:
+                    reason += f", in the library function {users[-1][0].co_qualname}"
                 record.why = Break(kind, reason, hint, code.co_filename, line, users)
         return variant
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
+from frit._installed import is_installed, is_library_wrapper
+
 from .rewrite import BreakInfo, Rewrite
 from .source import find_source
-from .work import is_installed
 
 Jit = Callable[[Any], Any]
 Server = Callable[[Any], Any]
@@ -31,6 +32,7 @@ class Family:
     def __init__(self, jit: Jit) -> None:
         self._jit = jit
         self._codes: list[CodeType] = []
+        self._files: set[str] = set()  # Of split functions: the user's, even if installed.
         self._rewrites: dict[int, Rewrite | None] = {}  # A region's is that of its function.
         self._servers: dict[int, Server] = {}  # What turns a callee into the thing to call.
 
@@ -45,6 +47,20 @@ class Family:
         server = self._servers.get(id(target.__code__)) or self._add_callee(target)
         return server(target)
 
+    def attribute(self, owner: Any, name: str) -> Any:
+        """Do as `getattr` does, with a property's getter compiled."""
+        kind = type(owner)
+        found = _class_attribute(kind, name)
+        is_ordinary = _class_attribute(kind, "__getattribute__") is object.__getattribute__
+        if (
+            type(found) is property
+            and found.fget
+            and is_ordinary
+            and not hasattr(kind, "__getattr__")
+        ):
+            return self.callee(found.fget)(owner)
+        return getattr(owner, name)
+
     def server(self, code: CodeType, namespace: dict[str, Any]) -> Server:
         """Compile through a blank function, so as to keep none of the user's closures alive."""
         blank = FunctionType(code, namespace, closure=tuple(CellType() for _ in code.co_freevars))
@@ -58,8 +74,16 @@ class Family:
     def _add_callee(self, function: FunctionType) -> Server:
         code = function.__code__
         self._codes.append(code)
-        server = self.server(code, function.__globals__) if _is_users(function) else _unchanged
+        server = self.server(code, function.__globals__) if self._is_users(function) else _unchanged
         return self._servers.setdefault(id(code), server)
+
+    def _is_users(self, function: FunctionType) -> bool:
+        """Whether the function is the user's own, or a library's wrapper round one."""
+        inner = inspect.unwrap(function, stop=lambda wrapper: type(wrapper) is not FunctionType)
+        files = {
+            each.__code__.co_filename for each in (function, inner) if type(each) is FunctionType
+        }
+        return bool(files & self._files) or not all(map(is_installed, files))
 
     def _split(self, function: FunctionType, info: BreakInfo | None) -> FunctionType:
         code = function.__code__
@@ -68,7 +92,7 @@ class Family:
                 self._codes.append(code)
                 self._servers[id(code)] = _unchanged
                 return function
-            if not (info.frames or code.co_flags & _SUSPENDS):
+            if not (info.frames or code.co_flags & _SUSPENDS or is_library_wrapper(function)):
                 return function  # The arguments do not fit, which Python will say.
             self._start_rewrite(function, info)
         rewrite = self._rewrites[id(code)]
@@ -85,6 +109,8 @@ class Family:
             self.claim(code, None)
             self._servers[id(code)] = _unchanged
             return
+        if not is_library_wrapper(function):
+            self._files.add(code.co_filename)
         rewrite = Rewrite(function, source, self)
         self.claim(code, rewrite)
         self._servers[id(code)] = rewrite.best_form
@@ -101,27 +127,18 @@ def _through_callable(target: Any, change: Callable[[FunctionType], Any]) -> Any
     if kind is MethodType:
         function, owner = target.__func__, target.__self__
     else:
-        function, owner = _call_method(kind), target
+        function, owner = _class_attribute(kind, "__call__"), target
     if type(function) is not FunctionType:
         return target
     changed = change(function)
     return target if changed is function else MethodType(changed, owner)
 
 
-def _call_method(kind: type) -> object:
+def _class_attribute(kind: type, name: str) -> object:
     for base in kind.__mro__:
-        if "__call__" in vars(base):
-            return vars(base)["__call__"]
+        if name in vars(base):
+            return vars(base)[name]
     return None
-
-
-def _is_users(function: Any) -> bool:
-    """Whether the function is the user's own, or a library's wrapper round one."""
-    inner = inspect.unwrap(function, stop=lambda wrapper: type(wrapper) is not FunctionType)
-    return any(
-        type(layer) is FunctionType and not is_installed(layer.__code__.co_filename)
-        for layer in (function, inner)
-    )
 
 
 def _inspects_frame(node: ast.AST) -> bool:

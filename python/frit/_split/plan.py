@@ -52,6 +52,7 @@ class Plan:
         self.settled: set[ast.stmt] = set()  # To be left just as they are.
         self.cuts: set[ast.stmt] = set()  # No region runs on into one of these.
         self.foreign_calls: set[Span] = set()  # Seen to call something that is not the user's.
+        self.users_code: set[Span] = set()  # Seen to run some that is.
         self._splits: dict[ast.stmt, Block] = {}
 
         positional = definition.args.posonlyargs + definition.args.args
@@ -91,6 +92,12 @@ class Plan:
         if by_handler and handlers:
             path = path[: handlers[-1] + 1]
         self._keep_in_python(path)
+
+    def keep_all(self, block: Block) -> None:
+        for statement in self.current(block):
+            self.python.add(statement)
+            for inner in blocks(statement):
+                self.keep_all(inner)
 
     def settle(self, block: Block) -> None:
         self.settled |= set(self.current(block)) - self.python

@@ -11,12 +11,13 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
 from typing import Any, Protocol
 
+from frit._installed import is_installed, is_library_wrapper
+
 from .plan import Plan, Span
 from .region import Region
 from .skeleton import HELPER, REGION, Emitter
 from .source import Source
 from .syntax import Block, Function, parse, replace
-from .work import is_installed
 
 # Past this many breaks in one function, a region that breaks stays Python as a whole.
 MAX_BREAKS = 48
@@ -34,6 +35,7 @@ class Compiler(Protocol):
 
     def server(self, code: CodeType, namespace: dict[str, Any]) -> Callable[[Any], Any]: ...
     def callee(self, target: Any) -> Any: ...
+    def attribute(self, owner: Any, name: str) -> Any: ...
     def claim(self, code: CodeType, rewrite: "Rewrite") -> None: ...
 
 
@@ -70,11 +72,12 @@ class Form:
 
 
 class Rewrite:
-    """Generated code reaches `serve` and `callee` through a free variable."""
+    """Generated code reaches `serve`, `callee` and `attribute` through a free variable."""
 
     def __init__(self, function: FunctionType, source: Source, compiler: Compiler) -> None:
         self.serve: dict[int, Callable[[Any], Any]] = {}  # By region: its closure to what to call.
         self.callee = compiler.callee
+        self.attribute = compiler.attribute
         self._compiler = compiler
         self._source = source
         self._globals = function.__globals__
@@ -107,6 +110,8 @@ class Rewrite:
             return self._learn_region(number, function, info)
         if info and info.frames:
             self._learn_break(self._plan.body, info)
+        elif is_library_wrapper(function):
+            self._plan.keep_all(self._plan.body)
         self._write_function()
         return self._form.follower(function) if self._compiles else function
 
@@ -137,8 +142,10 @@ class Rewrite:
     def _learn_break(self, block: Block, info: BreakInfo) -> None:
         (code, offset, _), *inner = info.frames
         span = _span_at(code, offset)
-        in_library = all(is_installed(frame[0].co_filename) for frame in inner)
-        if span and in_library and (inner or info.name == "OPAQUE_CALL"):
+        files = {frame[0].co_filename for frame in inner}
+        if span and (code.co_filename in files or not all(map(is_installed, files))):
+            self._plan.users_code.add(span)
+        elif span and (inner or info.name == "OPAQUE_CALL"):
             self._plan.foreign_calls.add(span)
         self._breaks += 1
         self._plan.learn_break(block, span, by_handler=info.name == "HANDLER")

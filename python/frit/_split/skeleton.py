@@ -146,6 +146,9 @@ class Emitter:
         ):
             self.compiles = True
             copy.func = expression(f"{HELPER}.callee(CALLEE)", node.func, CALLEE=copy.func)
+        elif _may_be_property(node) and span_of(node) in self._plan.users_code:
+            self.compiles = True
+            return expression(f"{HELPER}.attribute(OWNER, {node.attr!r})", node, OWNER=copy.value)
         return copy
 
     def _call(self, region: Region) -> Block:
@@ -167,3 +170,8 @@ class Emitter:
         text = f"@{HELPER}.serve[{number}]\ndef {region.signature(name)}: BODY"
         self._definitions += parse(text, self._top, BODY=body)
         return region.call(name)
+
+
+def _may_be_property(node: Any) -> bool:
+    is_read = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)
+    return is_read and not node.attr.startswith("__")  # Such a name may need mangling.

@@ -7,14 +7,13 @@ import ast
 import builtins
 import enum
 import functools
-import os
-import site
 import sys
-import sysconfig
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from frit._installed import is_installed
 
 from .syntax import COMPREHENSIONS, DEFINITIONS, LOOPS
 from .variables import Names
@@ -31,19 +30,6 @@ class Callee(enum.Enum):
     PLAIN = 0  # Neither numeric nor the user's.
     NUMERIC = 1
     UNKNOWN = WORTH_A_REGION  # Perhaps the user's own, with any amount of work inside.
-
-
-@functools.cache
-def _library_folders() -> tuple[str, ...]:
-    paths = sysconfig.get_paths()
-    folders = {paths[name] for name in ("stdlib", "platstdlib", "purelib", "platlib")}
-    folders.update(site.getsitepackages(), [site.getusersitepackages()])
-    folders.add(os.path.dirname(os.path.dirname(__file__)))
-    return "<frozen ", *(os.path.join(folder, "") for folder in folders)
-
-
-def is_installed(filename: str) -> bool:
-    return filename.startswith(_library_folders())
 
 
 class Work:
@@ -83,6 +69,8 @@ class Work:
 
     def callee(self, node: ast.expr) -> Callee:
         value = self._value(node)
+        if type(value) is FunctionType and value.__globals__ is self._globals:
+            return Callee.UNKNOWN
         if value is not None:
             return _kind_of(value)
         match node:

@@ -1,0 +1,283 @@
+"""Functions that break, through the real compiler: the same behaviour, and the rest compiled."""
+
+import contextlib
+import dataclasses
+import functools
+import time
+import traceback
+
+import numpy as np
+import pytest
+
+import frit
+
+X = np.linspace(1.0, 2.0, 50)
+
+
+def opaque(value=None):
+    time.monotonic()
+    return value
+
+
+def launches(function, *args, **kwargs):
+    """Check three calls against plain Python. Return the launches in the last, which is warm."""
+    jitted = frit.jit(function)
+    for _ in range(3):
+        before = frit.stats(jitted)
+        np.testing.assert_allclose(jitted(*args, **kwargs), function(*args, **kwargs), rtol=1e-13)
+    after = frit.stats(jitted)
+    assert after.captures == before.captures
+    return after.native_launches - before.native_launches
+
+
+def test_break_in_a_loop():
+    def f(x):
+        for step in range(10):
+            x = x * 0.5 + 1
+            opaque(step)
+            if step == 6:
+                break
+        return x * 0.5 + 1
+
+    assert launches(f, X) == 8
+
+
+def test_break_in_mid_expression_and_in_a_callee():
+    def noisy(x):
+        opaque()
+        return x * 0.5 + 1
+
+    def f(x):
+        return noisy(x * 0.5 + 1) * 0.5 + 1
+
+    assert launches(f, X) == 3
+
+
+def test_loop_in_a_try_leaves_its_variables_to_the_handler():
+    def f(x, n):
+        total = 0.0
+        try:
+            for i in range(n):
+                total = total * 0.5 + x[i]
+        except IndexError:
+            return total, i
+        return total, -1
+
+    assert launches(f, X, 60) == 1
+
+
+def test_loop_in_a_with_stays_one_launch():
+    def f(x):
+        with contextlib.suppress(KeyError), open(__file__):
+            for _ in range(20):
+                x = x * 0.5 + 1
+        return x
+
+    assert launches(f, X) == 1
+
+
+def test_closure_that_crosses_a_break():
+    def f(x):
+        k = 0.5
+        scale = lambda y: y * k + 1
+        x = scale(x)
+        opaque()
+        k = 0.25
+        return scale(x)
+
+    assert launches(f, X) == 2
+
+
+def test_generator():
+    def stream(x):
+        for _ in range(3):
+            x = x * 0.5 + 1
+            yield x
+
+    jitted = frit.jit(stream)
+    np.testing.assert_array_equal(list(jitted(X)), list(stream(X)))
+    assert frit.stats(jitted).native_launches == 3
+
+
+def test_fresh_callbacks_that_break_are_split_once():
+    def f(x, callback):
+        return callback(x)
+
+    jitted = frit.jit(f)
+    for k in range(40):
+        np.testing.assert_array_equal(jitted(X, lambda x: opaque(x) * 0.5 + k), X * 0.5 + k)
+    assert frit.stats(jitted).captures < 8
+
+
+def test_scalar_regions_are_inlined():
+    def f(n):
+        total = 0.0
+        for i in range(n):
+            opaque()
+            total = total * 0.5 + i
+        return total
+
+    assert launches(f, 100) == 0
+
+
+def test_new_defaults_are_seen():
+    def f(x, shift=1.0):
+        opaque()
+        return x * 0.5 + shift
+
+    jitted = frit.jit(f)
+    jitted(X)
+    f.__defaults__ = (5.0,)
+    np.testing.assert_array_equal(jitted(X), f(X))
+
+
+def test_error_in_a_region_has_the_users_line():
+    @frit.jit
+    def f(x, i):
+        opaque()
+        y = x * 0.5 + 1
+        return y[i] * 2
+
+    with pytest.raises(IndexError) as caught:
+        f(X, 99)
+    last = traceback.extract_tb(caught.tb)[-1]
+    assert (last.filename, last.line) == (__file__, "return y[i] * 2")
+
+
+def test_script(python, tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import time, frit, numpy as np\n"
+        "@frit.jit\n"
+        "def f(x):\n"
+        "    time.sleep(0)\n"
+        "    return x * 0.5 + 1\n"
+        "print(f(np.full(50, 2.0))[0], frit.stats(f).native_launches)\n"
+    )
+    assert python("script.py").stdout == "2.0 1\n"
+
+
+# Decorators
+
+
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        opaque(function.__name__)
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+def timed(function=None, *, clock=time.perf_counter):
+    if function is None:
+        return functools.partial(timed, clock=clock)
+
+    def wrapper(*args, **kwargs):
+        start = clock()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            wrapper.seconds = clock() - start
+
+    return wrapper
+
+
+class Counted:
+    def __init__(self, function):
+        self.function = function
+        self.calls = 0
+
+    def __call__(self, *args, **kwargs):
+        self.calls += 1
+        opaque()
+        return self.function(*args, **kwargs)
+
+
+@contextlib.contextmanager
+def scope():
+    opaque()
+    yield
+
+
+def line(x, /, slope=0.5, *rest, shift=1, **extra):
+    return x * slope + shift
+
+
+DECORATORS = {
+    "wraps": logged,
+    "optional-bare": timed,
+    "optional-called": timed(clock=time.monotonic),
+    "stack": lambda function: logged(timed(logged(function))),
+    "class": Counted,
+    "partial": lambda function: functools.partial(logged(function), shift=2),
+    "contextmanager": scope(),
+    "errstate": np.errstate(all="ignore"),
+    "nested-jit": lambda function: logged(frit.jit(function)),
+}
+
+
+@pytest.mark.parametrize("name", DECORATORS)
+def test_code_beneath_a_decorator_is_compiled(name):
+    assert launches(DECORATORS[name](line), X, 0.5, "rest", shift=1, extra=None) == 1
+
+
+def test_decorators_on_functions_defined_inside_are_applied_once_a_call():
+    applied = []
+
+    def noted(function):
+        applied.append(opaque(function.__name__))
+        return function
+
+    def f(x):
+        @noted
+        @DECORATORS["wraps"]
+        def inner(y):
+            return y * 0.5 + 1
+
+        return inner(x)
+
+    assert launches(f, X) == 1
+    assert applied == ["inner"] * 6
+
+
+def test_lru_cache_still_hits():
+    @functools.lru_cache
+    def slope(n):
+        return 1 / n
+
+    def f(x):
+        return x * slope(2) + 1
+
+    assert launches(f, X) == 1
+    assert slope.cache_info()[:2] == (5, 1)
+
+
+def test_methods_of_every_kind_are_compiled_beneath_a_break():
+    @dataclasses.dataclass
+    class Model:
+        x: np.ndarray
+
+        @staticmethod
+        @logged
+        def static(x):
+            return x * 0.5 + 1
+
+        @classmethod
+        @logged
+        def of_class(cls, x):
+            return x * 0.5 + 1
+
+        @property
+        @logged
+        def value(self):
+            return self.x * 0.5 + 1
+
+    def f(model):
+        return model.of_class(model.static(model.value))
+
+    assert launches(f, Model(X)) == 3
+
+
+def test_context_manager_decorator_is_named_in_the_break():
+    with pytest.raises(frit.GraphBreakError, match="context manager"):
+        frit.jit(scope()(line), fullgraph=True)(X)
