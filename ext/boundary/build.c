@@ -58,17 +58,18 @@ static PyObject *fill(frit_unpacker *u, const frit_result *result, PyObject *emp
     return empty;
 }
 
-/* Calls `base.__new__` on the class, which is the first part, and `items` unless it is null. */
-static PyObject *instantiate(frit_unpacker *u, const frit_result *result, PyTypeObject *base,
-                             PyObject *items)
+/* The class is the first part. Runs the `__new__` of its built-in base, on `items` if any. */
+static PyObject *instantiate(frit_unpacker *u, const frit_result *result, PyObject *items)
 {
     PyObject *type = frit_build(u, result->parts.items[0]);
     if (!type)
         return NULL;
-    if (!items && !PyType_HasFeature((PyTypeObject *)type, Py_TPFLAGS_HEAPTYPE))
-        base = (PyTypeObject *)type; /* Such as SimpleNamespace. */
-    PyObject *instance =
-        PyObject_CallMethod((PyObject *)base, "__new__", items ? "OO" : "O", type, items);
+    PyTypeObject *base = (PyTypeObject *)type;
+    while (PyType_HasFeature(base, Py_TPFLAGS_HEAPTYPE))
+        base = base->tp_base;
+    PyObject *arguments = items ? PyTuple_Pack(1, items) : PyTuple_New(0);
+    PyObject *instance = arguments ? base->tp_new((PyTypeObject *)type, arguments, NULL) : NULL;
+    Py_XDECREF(arguments);
     Py_DECREF(type);
     return instance;
 }
@@ -86,7 +87,7 @@ static PyObject *build_container(frit_unpacker *u, const frit_result *result)
     case FRIT_CONTAINER_DICT:
         return fill(u, result, PyDict_New(), 0, NULL, PyDict_SetItem);
     case FRIT_CONTAINER_INSTANCE:
-        made = instantiate(u, result, &PyBaseObject_Type, NULL);
+        made = instantiate(u, result, NULL);
         return fill(u, result, made, 1, NULL, PyObject_GenericSetAttr);
     case FRIT_CONTAINER_SLICE:
         if ((made = build_tuple(u, result, 0)))
@@ -94,7 +95,7 @@ static PyObject *build_container(frit_unpacker *u, const frit_result *result)
         return made;
     case FRIT_CONTAINER_NAMED_TUPLE:
         if ((made = build_tuple(u, result, 1)))
-            Py_SETREF(made, instantiate(u, result, &PyTuple_Type, made));
+            Py_SETREF(made, instantiate(u, result, made));
         return made;
     }
     FRIT_UNREACHABLE();

@@ -131,6 +131,8 @@ static PyObject *step(frit_python_call *call, const frit_route *route)
 {
     if (route->kind == FRIT_ROUTE_ARGUMENT)
         return Py_XNewRef(argument(call, route->position));
+    if (route->kind == FRIT_ROUTE_CLASS)
+        return Py_XNewRef(frit_referent(route->key));
     if (!route->from)
         return Py_NewRef(route->kind == FRIT_ROUTE_FIXED ? route->key : call->callable);
 

@@ -50,6 +50,20 @@ typedef struct {
     size_t capacity;
 } frit_python_call;
 
+/* Borrowed, or null if it has died. */
+static inline PyObject *frit_referent(PyObject *weak_reference)
+{
+#if PY_VERSION_HEX >= 0x030D0000
+    PyObject *object;
+    PyWeakref_GetRef(weak_reference, &object);
+    Py_XDECREF(object);
+    return object;
+#else
+    PyObject *object = PyWeakref_GET_OBJECT(weak_reference);
+    return object == Py_None ? NULL : object;
+#endif
+}
+
 extern PyObject frit_absent; /* Marks a route that led nowhere; never counted. */
 
 PyObject *frit_follow_anew(frit_python_call *call, const frit_route *route);

@@ -9,21 +9,31 @@ static frit_guard *earlier_guard(frit_boundary *bd, const frit_probe *probe)
     return NULL;
 }
 
+/* A guard that the route leads somewhere, if `guard` says so too. */
+static frit_guard *implied_guard(frit_boundary *bd, const frit_guard *guard)
+{
+    if (guard->allowed.low == FRIT_NO_MEASURE || !frit_route_value(bd, guard->probe.route))
+        return NULL;
+    return earlier_guard(bd, &(frit_probe){FRIT_PROBE_PRESENT, .route = guard->probe.route});
+}
+
 void frit_add_guard(frit_boundary *bd, frit_guard guard)
 {
     const frit_route *route = guard.probe.route;
-    frit_guard *earlier = route ? earlier_guard(bd, &guard.probe) : NULL;
-    if (earlier) {
+    frit_guard *earlier;
+    if (!route) {
+        FRIT_PUSH(frit_lasting(bd), bd->guards, guard);
+    } else if ((earlier = earlier_guard(bd, &guard.probe))) {
         earlier->allowed.low = FRIT_MAX(earlier->allowed.low, guard.allowed.low);
         earlier->allowed.high = FRIT_MIN(earlier->allowed.high, guard.allowed.high);
         earlier->vital |= guard.vital;
-        return;
-    }
-    if (route) {
+    } else if ((earlier = implied_guard(bd, &guard))) {
+        *earlier = guard;
+    } else {
         frit_route_notes *notes = frit_notes_on(bd, route);
         FRIT_PUSH(bd->graph->ctx, notes->guards, bd->guards.count);
+        FRIT_PUSH(frit_lasting(bd), bd->guards, guard);
     }
-    FRIT_PUSH(frit_lasting(bd), bd->guards, guard);
 }
 
 int64_t frit_guard_measure(frit_boundary *bd, frit_probe probe, bool vital)
@@ -64,7 +74,8 @@ static PyObject *changeable(frit_boundary *bd, const frit_route *route)
 
 void frit_guard_presence(frit_boundary *bd, const frit_route *route)
 {
-    if (!frit_notes_on(bd, route)->guards.count)
+    /* The count of arguments is always guarded. */
+    if (route->kind != FRIT_ROUTE_ARGUMENT && !frit_notes_on(bd, route)->guards.count)
         frit_guard_measure(bd, (frit_probe){FRIT_PROBE_PRESENT, .route = route}, false);
 }
 

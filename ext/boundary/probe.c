@@ -221,18 +221,6 @@ bool frit_same_probe(const frit_probe *a, const frit_probe *b)
            (!a->operand || frit_same_value(a->operand, b->operand));
 }
 
-bool frit_is_alive(PyObject *weak_reference)
-{
-#if PY_VERSION_HEX >= 0x030D0000
-    PyObject *object;
-    bool alive = PyWeakref_GetRef(weak_reference, &object) > 0;
-    Py_XDECREF(object);
-    return alive;
-#else
-    return PyWeakref_GET_OBJECT(weak_reference) != Py_None;
-#endif
-}
-
 PyObject *frit_guard_as_tuple(const frit_guard *guard)
 {
     static const char *const names[] = {

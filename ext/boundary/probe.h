@@ -78,12 +78,11 @@ static inline int64_t frit_measure(frit_python_call *call, const frit_probe *pro
 }
 
 bool frit_same_probe(const frit_probe *a, const frit_probe *b);
-bool frit_is_alive(PyObject *weak_reference);
 
 static inline bool frit_allows(const frit_guard *guard, int64_t measure)
 {
     return measure >= guard->allowed.low && measure <= guard->allowed.high &&
-           (!guard->weak || frit_is_alive(guard->pinned));
+           (!guard->weak || frit_referent(guard->pinned));
 }
 
 /* (probe, route, other, axis, other_axis, operand, low, high, pinned, weak) */

@@ -74,6 +74,10 @@ static const frit_route *route_by(frit_boundary *bd, frit_route_kind kind, const
 const frit_route *frit_route_to(frit_boundary *bd, frit_route_kind kind, const frit_route *from,
                                 PyObject *key)
 {
+    if (kind == FRIT_ROUTE_FIXED && PyType_Check(key)) {
+        kind = FRIT_ROUTE_CLASS;
+        key = frit_boundary_keep(bd, PyWeakref_NewRef(key, NULL));
+    }
     PyObject *identity = interning_key(kind, from, key);
     const frit_route *route = identity ? intern(bd->routes, identity, kind, from, key) : NULL;
     Py_XDECREF(identity);

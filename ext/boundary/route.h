@@ -17,6 +17,7 @@ typedef struct frit_route frit_route;
     X(CALLABLE,        "callable")         /* nothing: what `jit` was given                    */ \
     X(ARGUMENT,        "argument")         /* nothing; a position, counting keywords last      */ \
     X(FIXED,           "fixed")            /* nothing; the object, which is kept alive         */ \
+    X(CLASS,           "class")            /* what FIXED is for a class, which is held weakly  */ \
     X(CODE,            "code")             /* a function                                       */ \
     X(GLOBALS,         "globals")          /* a function: its dict of globals                  */ \
     X(GLOBAL,          "global")           /* a function; a name in its globals, else builtins */ \

@@ -53,11 +53,13 @@ static PyObject *exception_class(frit_failure_kind kind)
 
 static PyObject *fill_in(const char *message, const int64_t details[])
 {
-    PyObject *text = frit_text(message);
-    for (int k = 0; text && k < FRIT_MAX_DETAILS; k++)
-        Py_SETREF(text,
-                  PyObject_CallMethod(text, "replace", "sNi", "{}",
-                                      PyUnicode_FromFormat("%lld", (long long)details[k]), 1));
+    PyObject *text = frit_text(message), *gap = text ? PyUnicode_FromString("{}") : NULL;
+    for (int k = 0; text && k < FRIT_MAX_DETAILS; k++) {
+        PyObject *detail = gap ? PyUnicode_FromFormat("%lld", (long long)details[k]) : NULL;
+        Py_SETREF(text, detail ? PyUnicode_Replace(text, gap, detail, 1) : NULL);
+        Py_XDECREF(detail);
+    }
+    Py_XDECREF(gap);
     return text;
 }
 

@@ -88,6 +88,7 @@ class Wording:
             "callable": lambda: str(getattr(self.function, "__name__", "the callable")),
             "argument": lambda: self._argument(key),
             "fixed": lambda: _show(key),
+            "class": lambda: _show(key()),
             "code": lambda: f"{outer}.__code__",
             "globals": lambda: f"{outer}.__globals__",
             "global": lambda: str(key),

@@ -84,6 +84,8 @@ def follow(route: Route | None, call: Call) -> Any:
     kind, start, key = route
     if kind == "argument":
         return call[1][key] if key < len(call[1]) else ABSENT
+    if kind == "class":
+        return ABSENT if key() is None else key()
     if start is None:
         return key if kind == "fixed" else call[0]
     value = follow(start, call)
