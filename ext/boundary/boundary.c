@@ -43,6 +43,18 @@ const frit_position *frit_lasting_position(frit_boundary *bd, const frit_origin 
     return first;
 }
 
+/* So that an exported function takes its arguments in order, whichever it reads first. */
+static void feed_arguments(frit_boundary *bd)
+{
+    for (Py_ssize_t k = 0; k < bd->call->positional; k++) {
+        const frit_route *route = frit_route_at(bd, FRIT_ROUTE_ARGUMENT, NULL, k);
+        if (PyArray_Check(bd->call->arguments[k]))
+            frit_input_array(bd, route, &(const char *){NULL});
+        else if (PyNumber_Check(bd->call->arguments[k]))
+            frit_input_scalar(bd, route);
+    }
+}
+
 static bool guard_call(frit_boundary *bd)
 {
     frit_guard_measure(bd, (frit_probe){FRIT_PROBE_POSITIONAL}, true);
@@ -50,13 +62,16 @@ static bool guard_call(frit_boundary *bd)
         PyObject *names = frit_boundary_keep(bd, Py_NewRef(bd->call->keywords));
         frit_guard_measure(bd, (frit_probe){FRIT_PROBE_KEYWORDS, .operand = names}, true);
     }
+    if (bd->exporting)
+        feed_arguments(bd);
     return frit_guard_measure(bd, (frit_probe){FRIT_PROBE_ERRSTATE}, true) == 0;
 }
 
 bool frit_boundary_begin(frit_boundary *bd, frit_graph *g, frit_routes *routes,
-                         frit_python_call *call, const frit_settings *settings)
+                         frit_python_call *call, const frit_settings *settings, bool exporting)
 {
-    *bd = (frit_boundary){.graph = g, .routes = routes, .call = call, .settings = settings};
+    *bd = (frit_boundary){
+        .graph = g, .routes = routes, .call = call, .settings = settings, .exporting = exporting};
     bd->kept = PyList_New(0);
     frit_insist(bd, bd->kept);
     return guard_call(bd);
@@ -71,7 +86,7 @@ void frit_boundary_restart(frit_boundary *bd, frit_graph *g)
                           .routes = old.routes,
                           .call = old.call,
                           .settings = old.settings,
-                          .all_symbolic = old.all_symbolic};
+                          .exporting = old.exporting};
     guard_call(bd);
 }
 

@@ -78,7 +78,7 @@ static frit_range int_range(input *in, int64_t value)
      * passed beside it are likely to follow, and each would cost a compile. */
     bool settled = !in->route->from_argument ||
                    (small && !(in->route->kind == FRIT_ROUTE_ARGUMENT && in->bd->routes->varied));
-    if (in->bd->all_symbolic && in->route->from_argument)
+    if (in->bd->exporting)
         settled = false;
     if (!in->bd->settings->allow_dynamic_shape || (settled && !history->varied))
         return (frit_range){value, value};
@@ -103,41 +103,67 @@ static frit_node *typed_param(input *in, frit_feed feed, frit_dtype dtype, frit_
     return add_param(in, feed, in->name, FRIT_SCALAR(dtype), range, sample);
 }
 
-static frit_node *numpy_number(input *in, PyObject *number)
+frit_node *frit_constant_of(frit_boundary *bd, frit_builder *b, PyObject *number)
 {
+    if (PyBool_Check(number))
+        return frit_truth(b, number == Py_True);
+    if (PyLong_CheckExact(number)) {
+        int overflow = 0;
+        int64_t value = PyLong_AsLongLongAndOverflow(number, &overflow);
+        return overflow ? NULL : frit_int(b, value);
+    }
+    if (PyFloat_CheckExact(number))
+        return frit_number(b, FRIT_F64, PyFloat_AS_DOUBLE(number));
+    if (PyComplex_CheckExact(number)) {
+        frit_c128 value = {PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
+        return frit_const(b, FRIT_C128, (frit_slot){.c128 = value});
+    }
+    if (!frit_is_numpy_number(number))
+        return NULL;
+
     PyArray_Descr *descr = PyArray_DescrFromScalar(number);
-    frit_boundary_keep(in->bd, (PyObject *)descr);
+    frit_boundary_keep(bd, (PyObject *)descr);
     frit_dtype dtype;
     if (!frit_dtype_of_number(descr->type_num, &dtype))
         return NULL;
+    frit_slot value = {0};
+    PyArray_ScalarAsCtype(number, &value);
+    return frit_const(b, dtype, value);
+}
 
+static frit_node *pinned(input *in, PyObject *number)
+{
+    frit_guard_value(in->bd, in->route);
+    return frit_constant_of(in->bd, &in->b, number);
+}
+
+static frit_node *numpy_number(input *in, PyObject *number)
+{
+    const frit_node *constant = frit_constant_of(in->bd, &in->b, number);
+    if (!constant)
+        return NULL;
+
+    frit_dtype dtype = constant->type.dtype;
     int64_t sample = 0;
     if (frit_dtype_in(dtype, FRIT_BI)) {
-        frit_slot value = {0};
-        PyArray_ScalarAsCtype(number, &value);
-        frit_node *constant = frit_const(&in->b, dtype, value);
-        if (!in->bd->settings->allow_dynamic_shape) {
-            frit_guard_value(in->bd, in->route);
-            return constant;
-        }
+        if (!in->bd->settings->allow_dynamic_shape)
+            return pinned(in, number);
         if (!frit_as_int(constant, &sample))
-            sample = value.i64;
+            sample = frit_const_value(constant).i64;
     }
     return typed_param(in, (frit_feed){FRIT_FEED_NUMPY}, dtype, frit_dtype_range(dtype), sample);
 }
 
 static frit_node *scalar(input *in, PyObject *value)
 {
+    if (PyBool_Check(value) || (in->bd->exporting && !in->route->from_argument))
+        return pinned(in, value);
     if (PyLong_CheckExact(value))
         return python_int(in);
     if (PyFloat_CheckExact(value))
         return typed_param(in, (frit_feed){FRIT_FEED_FLOAT}, FRIT_F64, FRIT_ANY_INT, 0);
     if (PyComplex_CheckExact(value))
         return typed_param(in, (frit_feed){FRIT_FEED_COMPLEX}, FRIT_C128, FRIT_ANY_INT, 0);
-    if (PyBool_Check(value)) {
-        frit_guard_value(in->bd, in->route);
-        return frit_truth(&in->b, value == Py_True);
-    }
     return frit_is_numpy_number(value) ? numpy_number(in, value) : NULL;
 }
 
@@ -182,7 +208,7 @@ static frit_node *dim(input *in, int axis)
 
     frit_range range = {length, length};
     if (settings->allow_dynamic_shape && length >= settings->specialized_dim_numbers &&
-        (varied || length > SMALL || in->bd->all_symbolic)) {
+        (varied || length > SMALL || in->bd->exporting)) {
         frit_node *shared = equal_dim(in, axis, length);
         if (shared)
             return shared;

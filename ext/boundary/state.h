@@ -88,7 +88,7 @@ struct frit_boundary {
     frit_routes *routes;
     frit_python_call *call; /* Its `reached` grows in the graph's arena. */
     const frit_settings *settings;
-    bool all_symbolic; /* Every dimension and int argument that may be is, whatever its history. */
+    bool exporting; /* All sizes and numbers that were passed are params, and no other number is. */
     FRIT_VECTOR(frit_route_notes) notes; /* By route number. */
 };
 
@@ -97,7 +97,7 @@ struct frit_boundary {
 /* Starts a zeroed boundary, and guards the shape of the call. False if `np.errstate` rules out
  * compiled code. */
 bool frit_boundary_begin(frit_boundary *bd, frit_graph *g, frit_routes *routes,
-                         frit_python_call *call, const frit_settings *settings);
+                         frit_python_call *call, const frit_settings *settings, bool exporting);
 
 /* After a whole capture: guards the aliasing that the graph relies on. Null, or the route of an
  * array that is written although its elements may overlap. */
@@ -120,6 +120,9 @@ void frit_insist(frit_boundary *bd, bool allocated);
 
 /* The pointer is stale once another route is made. */
 frit_route_notes *frit_notes_on(frit_boundary *bd, const frit_route *route);
+
+/* The constant that a Python or NumPy number is, or null if no dtype holds it. */
+frit_node *frit_constant_of(frit_boundary *bd, frit_builder *b, PyObject *number);
 
 /* A short name for a param that the route feeds, in the graph's arena. */
 const char *frit_route_name(frit_boundary *bd, const frit_route *route);

@@ -47,12 +47,12 @@ static PyObject *capture(frit_dispatcher *self, PyObject *args)
 {
     frit_python_call call;
     frit_trace_request request = {&self->routes};
-    int fullgraph, all_symbolic;
+    int fullgraph, exporting;
     if (!PyArg_ParseTuple(args, "O&sypp", read_call, &call, &request.name, &request.options,
-                          &fullgraph, &all_symbolic))
+                          &fullgraph, &exporting))
         return NULL;
     request.fullgraph = fullgraph;
-    request.all_symbolic = all_symbolic;
+    request.exporting = exporting;
 
     PyObject *pair = frit_trace(&request, &call);
     if (pair)

@@ -69,11 +69,11 @@ static bool capture(void *data)
     frit_boundary *bd = &variant->boundary;
     frit_graph *g =
         frit_graph_new(&variant->ctx, frit_format(&variant->ctx, "%s", t->request->name));
-    if (!frit_boundary_begin(bd, g, t->request->routes, t->call, variant->settings)) {
+    if (!frit_boundary_begin(bd, g, t->request->routes, t->call, variant->settings,
+                             t->request->exporting)) {
         t->why = errstate_break;
         return true;
     }
-    bd->all_symbolic = t->request->all_symbolic;
 
     frit_capture_request request = {g, bd, variant->settings, t->request->fullgraph,
                                     variant->borrowed};

@@ -35,7 +35,7 @@ typedef struct {
     frit_routes *routes;
     const char *name;
     const char *options;
-    bool fullgraph, all_symbolic;
+    bool fullgraph, exporting;
 } frit_trace_request;
 
 /* Captures the call, whose `reached` must be empty. Returns (variant, facts), where the dict

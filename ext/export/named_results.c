@@ -1,7 +1,5 @@
 #include "export/named_results.h"
 
-#include "boundary/dtypes.h"
-#include "boundary/plain.h"
 #include "boundary/template.h"
 #include "ir/label.h"
 #include "ir/named_output.h"
@@ -62,35 +60,7 @@ static const char *text_of(const namer *n, const frit_result *result)
     return text;
 }
 
-/* Null for anything else, which has no output. */
-static frit_node *number_of(namer *n, PyObject *object)
-{
-    frit_builder *b = &n->b;
-    if (PyBool_Check(object))
-        return frit_truth(b, object == Py_True);
-    if (PyLong_CheckExact(object)) {
-        int overflow = 0;
-        int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
-        return overflow ? NULL : frit_int(b, value);
-    }
-    if (PyFloat_CheckExact(object))
-        return frit_number(b, FRIT_F64, PyFloat_AS_DOUBLE(object));
-    if (PyComplex_CheckExact(object))
-        return frit_const(
-            b, FRIT_C128,
-            (frit_slot){.c128 = {PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)}});
-    frit_dtype dtype;
-    if (!frit_is_numpy_number(object))
-        return NULL;
-    PyObject *descr = frit_boundary_keep(n->bd, (PyObject *)PyArray_DescrFromScalar(object));
-    if (!frit_dtype_of_number(((PyArray_Descr *)descr)->type_num, &dtype))
-        return NULL;
-    frit_slot value = {0};
-    PyArray_ScalarAsCtype(object, &value);
-    return frit_const(b, dtype, value);
-}
-
-/* Only what the graph has read is among its inputs. The caller has the rest already. */
+/* Null for what the graph has not read, which the caller has already. */
 static frit_node *input_of(namer *n, const frit_route *route)
 {
     const frit_route_notes *notes = frit_notes_on(n->bd, route);
@@ -144,7 +114,7 @@ static bool name_by_kind(namer *n, const char *name, const frit_result *result)
 {
     switch (result->kind) {
     case FRIT_TEMPLATE_CONSTANT:
-        return hand_over(n, name, number_of(n, result->object));
+        return hand_over(n, name, frit_constant_of(n->bd, &n->b, result->object));
     case FRIT_TEMPLATE_ROUTE:
         return hand_over(n, name, input_of(n, result->route));
     case FRIT_TEMPLATE_SCALAR:

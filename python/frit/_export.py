@@ -39,14 +39,14 @@ def export(
     if name is None:
         name = "".join(c if c.isascii() and c.isalnum() else "_" for c in site.name).strip("_")
         name = name or "function"
-    export_call(Miss(site, call_of(fn, args, {})), path, name, all_symbolic=True)
+    export_call(Miss(site, call_of(fn, args, {})), path, name, exporting=True)
 
 
 def export_call(
-    miss: Miss, folder: str | os.PathLike[str], name: str, all_symbolic: bool = False
+    miss: Miss, folder: str | os.PathLike[str], name: str, exporting: bool = False
 ) -> None:
     """Captures the call anew, because exporting changes the graph."""
-    variant = miss.capture(all_symbolic)
+    variant = miss.capture(exporting)
     if why := variant.record.why:
         raise GraphBreakError(why.reason, why.hint, why.filename, why.lineno)
     if refusal := miss.site.export((variant, miss.call), os.fsencode(folder), name):

@@ -86,11 +86,11 @@ class Miss:
         )
         self._give_up(why)
 
-    def capture(self, all_symbolic: bool = False) -> _core.Variant:
+    def capture(self, exporting: bool = False) -> _core.Variant:
         """Capture the call. The variant is neither compiled, added nor run."""
         site, start = self.site, time.monotonic()
         name = site.name.encode(errors="replace").decode().replace("\0", "")
-        variant, facts = site.capture(self.call, name, self.options, self.whole, all_symbolic)
+        variant, facts = site.capture(self.call, name, self.options, self.whole, exporting)
         clock.charge("capture", start)
         record = variant.record = Record(Capture(**facts), self._cause())
         if record.capture.broke:
