@@ -70,6 +70,9 @@ def zscore(a, axis=0):
 Your definition comes before frit's own. Register it before the first call of the functions that
 use it, because compiled code keeps what it inlined.
 
+SciPy's `erfc`, `ndtr` and `digamma` lose accuracy in their tails and for negative arguments. The
+compiled ones follow the true functions, so there they can differ from SciPy by more than 4 ULP.
+
 This page is written by `python tests/library/catalogue.py`.
 """
 

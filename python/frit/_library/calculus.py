@@ -83,7 +83,7 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: Any = 1) -> An
     f, axes = common.inexact(f), common.some_axes(axis, f.ndim)
     spacings = [common.operand(h) for h in varargs or (1.0,)]
     if len(spacings) == 1 and np.ndim(spacings[0]) == 0:
-        spacings *= len(axes)
+        spacings = spacings * len(axes)
     if len(spacings) != len(axes):
         raise TypeError("invalid number of arguments")
     results = []

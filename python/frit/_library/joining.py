@@ -128,14 +128,17 @@ def block(arrays: Any) -> Array:
     return _join(joined, -2) if nested else joined[0]
 
 
-@defines(type(np.r_).__getitem__)
+_ROWS, _COLUMNS = type(np.r_), type(np.c_)
+
+
+@defines(_ROWS.__getitem__)
 def axis_concatenator(self: Any, key: Any, /) -> Array:
-    if self is not np.r_ and self is not np.c_:
+    if type(self) not in (_ROWS, _COLUMNS):
         prim.unsupported("a concatenator other than np.r_ and np.c_")
     items = [_spelled_out(item) for item in (key if isinstance(key, tuple) else (key,))]
     dtype = np.result_type(*items)
     arrays = [prim.asarray(item, dtype) for item in items]
-    if self is np.r_:
+    if type(self) is _ROWS:
         return _join(_pieces(arrays, np.atleast_1d), 0)
     return _join(_pieces(arrays, _as_columns), -1)
 

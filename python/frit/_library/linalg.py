@@ -246,18 +246,18 @@ def _matrix_norm(x: Array, order: Any, rows: int, columns: int) -> Array:
         raise ValueError("invalid norm order for matrices")
     if order == "nuc" or abs(order) == 2:
         values = svd(np.moveaxis(x, (rows, columns), (-2, -1)), compute_uv=False)
-        sizes, across = np.moveaxis(values[..., None], (-2, -1), (rows, columns)), rows
+        sizes = np.moveaxis(values[..., None], (-2, -1), (rows, columns))
     elif abs(order) == 1:
-        sizes, across = abs(x).sum(rows, keepdims=True), columns
+        sizes = abs(x).sum(rows, keepdims=True)
     elif abs(order) == np.inf:
-        sizes, across = abs(x).sum(columns, keepdims=True), rows
+        sizes = abs(x).sum(columns, keepdims=True)
     else:
         raise ValueError("invalid norm order for matrices")
     if order == "nuc":
-        return sizes.sum(across, keepdims=True)
+        return sizes.sum((rows, columns), keepdims=True)
     if order > 0:
-        return sizes.max(across, keepdims=True, **_OF_NOTHING)
-    return sizes.min(across, keepdims=True)
+        return sizes.max((rows, columns), keepdims=True, **_OF_NOTHING)
+    return sizes.min((rows, columns), keepdims=True)
 
 
 @defines(np.linalg.norm)
