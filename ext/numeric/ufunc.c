@@ -57,9 +57,15 @@ static bool ask_numpy(frit_eval *ev, const frit_ufunc_call *call, frit_dtype dty
         return frit_raise_pending(ev);
     if (!frit_keep(ev, chosen))
         return false;
-    for (int i = 0; i < ufunc->nargs; i++)
-        if (!frit_read_descriptor(ev, PyTuple_GET_ITEM(chosen, i), &dtypes[i]))
+    for (int i = 0; i < ufunc->nargs; i++) {
+        PyObject *descriptor = PyTuple_GET_ITEM(chosen, i);
+        /* Some loops take `longlong`, which differs from int64 only in the type of its scalars. */
+        int number = ((PyArray_Descr *)descriptor)->type_num;
+        if (i < ufunc->nin && (number == NPY_LONGLONG || number == NPY_ULONGLONG))
+            dtypes[i] = number == NPY_LONGLONG ? FRIT_I64 : FRIT_U64;
+        else if (!frit_read_descriptor(ev, descriptor, &dtypes[i]))
             return false;
+    }
     return true;
 }
 
