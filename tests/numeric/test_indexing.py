@@ -66,7 +66,7 @@ ADVANCED = table("""
     v[i] = v; 0
     b[m] = 0; a[:, m] = 1; a[a[:, 0, 0] > 0] = v; 0
     b[m] = np.arange(m.sum()); a[:, m] = b[m]; 0
-    b[m] = v[:1]; m[m[::-1]] = False; 0
+    b[m] = v[:1]; m[m] = False; 0
     b[m] = v; 0
     b[m] = b; 0
 """)
