@@ -269,6 +269,13 @@ frit_node **frit_copy_iteration(frit_copier *c, frit_node *loop, frit_node *inde
     return values;
 }
 
+/* Whether the result is the value itself, however many iterations there are. */
+static bool is_neutral(frit_copier *c, frit_op op, const frit_node *value)
+{
+    return value->op == FRIT_OP_UNDEF ||
+           (value->op == FRIT_OP_CONST && value == frit_identity(&c->b, op, value->type.dtype));
+}
+
 frit_node **frit_end_like(frit_copier *c, frit_node *copy, const frit_node *original,
                           frit_node *const values[])
 {
@@ -282,11 +289,14 @@ frit_node **frit_end_like(frit_copier *c, frit_node *copy, const frit_node *orig
         yields[kept] = values[k];
         while (yields[place[k]] != values[k] || ops[place[k]] != ops[kept])
             place[k]++;
-        kept += place[k] == kept && values[k]->op != FRIT_OP_UNDEF;
+        if (is_neutral(c, ops[kept], values[k]))
+            results[k] = values[k];
+        else
+            kept += place[k] == kept;
     }
     frit_end_each(&c->b, copy, (int)kept, ops, yields);
     for (size_t k = 0; k < count; k++)
-        results[k] = values[k]->op == FRIT_OP_UNDEF ? values[k] : copy->results.items[place[k]];
+        results[k] = results[k] ? results[k] : copy->results.items[place[k]];
     return results;
 }
 

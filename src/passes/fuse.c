@@ -31,7 +31,8 @@ typedef struct {
     frit_copier copier;
     frit_graph *graph;
     frit_memory memory;
-    unit **units; /* By statement. */
+    unit **units;   /* By statement. */
+    bool strangers; /* Merge small loops that have nothing in common, too. */
     bool changed;
 } fuser;
 
@@ -99,7 +100,7 @@ static bool worth_merging(const fuser *f, const unit *earlier, const unit *later
         FRIT_FOR_EACH (y, later->touches)
             if (frit_in_step(x, y))
                 return true;
-    return touches <= FEW_TOUCHES && !frit_enclosing_each(first_of(later)) &&
+    return f->strangers && touches <= FEW_TOUCHES &&
            frit_holds_loop(first_of(earlier)) == frit_holds_loop(first_of(later));
 }
 
@@ -222,11 +223,12 @@ static bool on_statement(frit_copier *c, frit_node *original)
     return true;
 }
 
-bool frit_fuse_loops(frit_graph *g)
+static bool fuse(frit_graph *g, bool strangers)
 {
     fuser f = {
         .copier.on_statement = on_statement,
         .graph = g,
+        .strangers = strangers,
         .memory = frit_study_memory(g),
         .units = FRIT_NEW(g->ctx, unit *, g->node_count),
     };
@@ -234,4 +236,14 @@ bool frit_fuse_loops(frit_graph *g)
     if (f.changed)
         frit_copy_body(g, &f.copier);
     return f.changed;
+}
+
+bool frit_fuse_loops(frit_graph *g)
+{
+    return fuse(g, false);
+}
+
+bool frit_gather_loops(frit_graph *g)
+{
+    return fuse(g, true);
 }

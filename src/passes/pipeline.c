@@ -20,6 +20,7 @@ static const pass PASSES[] = {
     {"fuse", frit_fuse_loops, 6},
     {"contract", frit_contract_temporaries, 1},
     {"swap", frit_swap_buffers, 8},
+    {"gather", frit_gather_loops, 3},
     /* From here on, passes know that the target is a CPU. */
     {"cut", frit_cut_loops, 3},
     {"peel", frit_peel_edges, 1},

@@ -1,7 +1,8 @@
 /* simplify.c: copy the graph, reusing what is known to be in memory.
  *
  * Input:     any verified graph.
- * Output:    what copy.h leaves, without loads of a value that was just loaded or stored.
+ * Output:    what copy.h leaves, without loads of a value that was just loaded or stored, and
+ *            without stores that are overwritten at once.
  */
 #include "passes/copy.h"
 #include "passes/loops.h"
@@ -17,6 +18,7 @@ typedef struct {
     frit_node **place;         /* The array and the indices. */
     frit_node *value;
     const frit_region *region; /* Where the original access is. */
+    frit_node *unread_store;   /* The store that made it, while nothing can have seen that. */
     bool stale;
 } content;
 
@@ -79,37 +81,52 @@ static void forget_writes(simplifier *s, frit_node *statement)
             s->known.items[i].stale = true;
 }
 
-static frit_node *recall(simplifier *s, frit_node *const place[])
+static content *recall(simplifier *s, frit_node *const place[])
 {
     for (size_t i = s->known.count; i-- > oldest(s);) {
-        const content *entry = &s->known.items[i];
+        content *entry = &s->known.items[i];
         if (!entry->stale && same_place(place, entry->place))
-            return entry->value;
+            return entry;
     }
     return NULL;
+}
+
+/* A null array is all memory. */
+static void observe(simplifier *s, const frit_node *original)
+{
+    for (size_t i = oldest(s); i < s->known.count; i++) {
+        content *entry = &s->known.items[i];
+        if (entry->unread_store &&
+            (!original || frit_may_alias(&s->memory, original, entry->original)))
+            entry->unread_store = NULL;
+    }
 }
 
 static void copy_access(simplifier *s, frit_node *original)
 {
     frit_copier *c = &s->copier;
     frit_node **place = frit_copy_values(c, original->nargs, original->args);
-    frit_node *value = recall(s, place);
+    const content *known = recall(s, place);
+    content entry = {original->args[0], place, .region = original->region};
 
     if (original->op == FRIT_OP_STORE) {
-        if (value == place[original->nargs - 1])
+        entry.value = place[original->nargs - 1];
+        if (known && known->value == entry.value)
             return;
-        value = place[original->nargs - 1];
-        frit_store(&c->b, place[0], place + 1, value);
+        if (known && known->unread_store && known->unread_store->region == c->b.region)
+            frit_remove(known->unread_store);
+        frit_store(&c->b, place[0], place + 1, entry.value);
+        entry.unread_store = c->b.region->last;
         forget(s, original->args[0], place);
-    } else if (value) {
-        frit_bind(c, original, value);
+    } else if (known) {
+        frit_bind(c, original, known->value);
         return;
     } else {
-        value = frit_load(&c->b, place[0], place + 1);
-        frit_bind(c, original, value);
+        entry.value = frit_load(&c->b, place[0], place + 1);
+        frit_bind(c, original, entry.value);
+        observe(s, original->args[0]);
     }
-    FRIT_PUSH(c->b.graph->ctx, s->known,
-              (content){original->args[0], place, value, original->region});
+    FRIT_PUSH(c->b.graph->ctx, s->known, entry);
 }
 
 /* An entry that has slipped out of the window may have been overwritten unnoticed. */
@@ -129,6 +146,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
     if (original->op == FRIT_OP_LOAD || original->op == FRIT_OP_STORE) {
         copy_access(s, original);
     } else {
+        observe(s, NULL);
         if (frit_is_loop(original) || !original->body)
             forget_writes(s, original);
         frit_copy_plainly(c, original);

@@ -18,6 +18,7 @@ enum {
     LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
     JAM = 4,          /* Iterations of a cheap inner loop that share one pass over the lanes. */
     JAM_COST = 16,
+    MASKED_COST = 12,
 };
 
 /* Where a later stage finds a value. */
@@ -138,7 +139,7 @@ static frit_node *on_value(frit_copier *c, frit_node *original)
     if (h->stage == p->stage)
         return h->copy;
     if (h->array || h->stage)
-        return load_lane(p, array_of(p, h));
+        return frit_cast(&c->b, original->type.dtype, load_lane(p, array_of(p, h)));
     if (original->op == FRIT_OP_LOAD)
         return reload(p, original);
 
@@ -153,6 +154,31 @@ static frit_node *in_lane(stripper *p, frit_node *original)
 {
     lane(p);
     return frit_copy_value(&p->copier, original);
+}
+
+/* C compilers unroll a loop until its narrowest type fills a vector: eightfold for a mask among
+ * doubles. So masks are widened in a stage of their own. */
+static bool is_narrow_mask(const stripper *p, const frit_node *each, frit_node *s)
+{
+    frit_graph *g = p->memory.graph;
+    for (int i = 0; i < s->nargs; i++)
+        if (frit_varies(each, s->args[i]) && s->args[i]->anchor->op != FRIT_OP_INDEX)
+            return false;
+    return s->op == FRIT_OP_LOAD && s->type.dtype == FRIT_BOOL && s->region == each->body &&
+           frit_holds_flat_body(each) && frit_depends_on(g, s, each->index) &&
+           frit_widest_scalar(g, each) == 8 && frit_body_cost(g, each) >= MASKED_COST;
+}
+
+static void widen_masks(stripper *p)
+{
+    FRIT_STATEMENTS (s, p->each->body) {
+        if (!is_narrow_mask(p, p->each, s) || !is_reloaded(p, s))
+            continue;
+        frit_node *array = new_array(p, FRIT_I64);
+        store_lane(p, array, frit_cast(&p->copier.b, FRIT_I64, in_lane(p, s)));
+        p->homes[s->id] = (home){.array = array};
+    }
+    close_stage(p);
 }
 
 static frit_node *in_array(stripper *p, frit_node *original)
@@ -404,6 +430,8 @@ static int64_t choose_width(const stripper *p, const frit_node *each)
     int64_t width = holds_calls(g, each, each) ? CALL_STRIP : 0;
     double inner_cycles = 0;
     FRIT_STATEMENTS (s, each->body) {
+        if (is_narrow_mask(p, each, s))
+            width = CALL_STRIP;
         if (!frit_is_loop(s))
             continue;
         if (frit_prefers_outer_lanes(&p->memory, each, s))
@@ -429,6 +457,7 @@ static void strip(stripper *p, frit_node *each, int64_t width)
     p->accesses = frit_accesses_of(c->b.graph, each);
 
     size_t scope = frit_open_scope(c);
+    widen_masks(p);
     run_body(p, each);
     lane(p);
     for (size_t k = 0; k < each->results.count; k++)

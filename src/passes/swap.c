@@ -86,7 +86,8 @@ static bool is_only_route(const frit_memory *m, const copy_back *c)
     }
     FRIT_WITH_NESTED (s, c->loop)
         for (int i = 0; i < s->nargs; i++)
-            if (s->args[i]->type.kind == FRIT_KIND_REF && frit_may_alias(m, s->args[i], c->array))
+            if (s->args[i]->type.kind == FRIT_KIND_REF && s->op != FRIT_OP_OUTPUT &&
+                frit_may_alias(m, s->args[i], c->array))
                 return false;
     return true;
 }

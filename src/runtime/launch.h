@@ -129,6 +129,7 @@ struct frit_launch {
 
     /* The runtime's own. */
     int64_t last_poll_ns;
+    int warm_tasks; /* How many more tasks count as following a shared one. */
     frit_pool pool;
 };
 

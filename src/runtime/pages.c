@@ -21,8 +21,9 @@ enum {
     MOST_HUGE_PAGE_WASTE = HUGE_PAGE / 4,
     OFFSETS = 16,
 
-    SMALLEST_KEPT = 64 << 10, /* malloc keeps smaller blocks itself. */
-    MOST_KEPT_BYTES = 8 << 20,
+    SMALLEST_KEPT = 64 << 10,   /* malloc keeps smaller blocks itself. */
+    MOST_KEPT_BYTES = 64 << 20, /* As much as glibc leaves untrimmed. */
+    SURPLUS_BYTES = 8 << 20,    /* What may stay kept while fresh memory is taken. */
     MOST_KEPT_BLOCKS = 32,
 };
 
@@ -71,6 +72,13 @@ static header *reuse_kept(size_t bytes)
             (best < 0 || kept.blocks[i]->capacity < kept.blocks[best]->capacity))
             best = i;
     header *block = best < 0 ? NULL : remove_kept(best);
+
+    /* Give back as much as is about to be taken, so that keeping does not raise the peak. */
+    for (size_t freed = 0; !block && freed < bytes && kept.bytes > SURPLUS_BYTES;) {
+        header *oldest = remove_kept(0);
+        freed += oldest->capacity;
+        free(oldest->allocation);
+    }
     unlock_kept();
     return block;
 }

@@ -65,6 +65,7 @@ void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_sl
     launch->wrote = 0;
     launch->interruption = 0;
     launch->last_poll_ns = 0;
+    launch->warm_tasks = 0;
     frit_open_pool(&launch->pool);
 }
 

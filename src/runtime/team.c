@@ -25,7 +25,11 @@
 
 enum {
     /* n threads share a task of n * n times this much. */
-    SHARING_CYCLES = 4000,
+    SHARING_CYCLES = 8000,
+    /* Just after a shared task, its data is in the workers' caches, and much less is worth sharing.
+     */
+    WARM_SHARING_CYCLES = 750,
+    WARM_TASKS = 6,
     /* The work, in one task or in a quick run of them, that pays for waking the workers. */
     WAKING_CYCLES = 200000,
     /* The most work between two polls. */
@@ -282,7 +286,9 @@ static int threads_that_pay(const frit_launch *launch, const frit_task *task)
 {
     int threads = 1;
     while (threads < launch->threads &&
-           (threads + 1) * (threads + 1) * SHARING_CYCLES <= task->cycles)
+           (threads + 1) * (threads + 1) *
+                   (launch->warm_tasks ? WARM_SHARING_CYCLES : SHARING_CYCLES) <=
+               task->cycles)
         threads++;
     return threads > 1 ? (int)least(threads, count_grains(task)) : 1;
 }
@@ -406,6 +412,10 @@ int frit_parallel(frit_launch *launch, const frit_task *task)
     if (task->begin >= task->end)
         return 0;
     int threads = threads_that_pay(launch, task);
+    if (task->cycles >= 4 * SHARING_CYCLES)
+        launch->warm_tasks = WARM_TASKS;
+    else if (launch->warm_tasks)
+        launch->warm_tasks--;
     if (threads == 1 || atomic_exchange(&team.busy, true))
         return run_alone(launch, task);
 
