@@ -17,7 +17,9 @@ def python(tmp_path):
     """Runs `python ARGUMENTS` in an empty folder, with these environment variables added."""
     import frit
 
-    search_path = str(Path(frit.__file__).parent.parent)
+    inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    folders = [Path(frit.__file__).parent.parent, *filter(None, inherited)]
+    search_path = os.pathsep.join(map(os.path.abspath, folders))
 
     def run(*arguments, **variables):
         return subprocess.run(

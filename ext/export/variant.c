@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "export/named_results.h"
 #include "ir/label.h"
+#include "ir/verify.h"
 
 typedef struct {
     frit_variant *variant;
@@ -44,13 +45,13 @@ static bool prepare(void *data)
     frit_slot *sample = FRIT_NEW(ctx, frit_slot, bd->feeds.count);
     frit_feed_params(bd, j->call, sample, FRIT_NEW(ctx, frit_buffer, bd->ref_count));
     j->request.sample = sample;
-    return frit_name_results(bd, j->call, &j->refusal) && quote_lines(bd);
+    return frit_name_results(bd, j->call, &j->refusal) && frit_verify(bd->graph) && quote_lines(bd);
 }
 
 static bool export(void *data)
 {
     const job *j = data;
-    return frit_export(j->variant->boundary.graph, &j->request);
+    return frit_write_export(j->variant->boundary.graph, &j->request);
 }
 
 static PyObject *failure_of(const job *j)

@@ -60,7 +60,7 @@ static bool write_runtime(frit_ctx *ctx, const char *folder)
     return true;
 }
 
-bool frit_export(frit_graph *g, const frit_export_request *request)
+bool frit_write_export(frit_graph *g, const frit_export_request *request)
 {
     frit_ctx *ctx = g->ctx;
     const char *name = request->name;

@@ -14,6 +14,6 @@ typedef struct {
 
 /* `g` is as captured, with the outputs of ir/named_output.h, and is used up. Nothing is written
  * unless all of it could be made. */
-bool frit_export(frit_graph *g, const frit_export_request *request);
+bool frit_write_export(frit_graph *g, const frit_export_request *request);
 
 #endif

@@ -5,12 +5,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The folder has a runtime of its own, and the kernel's own #include could name NAME.h. */
-static const char *without_include(const char *kernel)
+/* The runtime is in a folder of its own, and the kernel's #include could even name NAME.h. */
+static void write_relocated(frit_writer *w, const char *kernel)
 {
-    assert(strncmp(kernel, "#include", strlen("#include")) == 0);
-    kernel = strchr(kernel, '\n');
-    return kernel + strspn(kernel, "\n");
+    static const char include[] = "#include \"kernel.h\"";
+    const char *place = strstr(kernel, include);
+    frit_write(w, "%.*s#include \"frit/exported.h\"%s", (int)(place - kernel), kernel,
+               place + strlen(include));
 }
 
 static void write_messages(const frit_interface *f, frit_writer *w, const frit_graph *g)
@@ -99,9 +100,14 @@ static void write_results(const frit_interface *f, frit_writer *w)
 }
 
 static void write_kernel(const frit_interface *f, frit_writer *w, const frit_translation *t,
-                         const char *host)
+                         bool cblas)
 {
-    frit_write(w, "%s", without_include(t->source.text));
+    write_relocated(w, t->source.text);
+    if (cblas) {
+        frit_line(w, "enum { FRIT_F32 = %d, FRIT_F64 = %d, FRIT_C64 = %d, FRIT_C128 = %d };",
+                  FRIT_F32, FRIT_F64, FRIT_C64, FRIT_C128);
+        frit_line(w, "#include \"frit/cblas_host.h\"\n");
+    }
     write_messages(f, w, t->graph);
 
     frit_line(w, "int %s_run(const %s_inputs *in, %s_outputs *out)", f->name, f->name, f->name);
@@ -116,7 +122,8 @@ static void write_kernel(const frit_interface *f, frit_writer *w, const frit_tra
     frit_line(w, "__builtin_memset(results, 0, sizeof results);\n");
 
     frit_line(w, "frit_launch launch;");
-    frit_line(w, "frit_begin_launch(&launch, %s, params, results, in->max_threads);", host);
+    frit_line(w, "frit_begin_launch(&launch, %s, params, results, in->max_threads);",
+              cblas ? "&frit_cblas_host" : "NULL");
     frit_line(w, "int code = frit_run_unhosted(&kernel, &launch, out->message);");
     if (f->graph->outputs.count) {
         frit_open(w, "if (code == FRIT_RUN_OK)");
@@ -146,20 +153,16 @@ const char *frit_export_source(const frit_interface *f, const frit_translation *
     frit_line(&w, "/* %s.c: see %s.h. Comments give the lines that each part came from. */",
               f->name, f->name);
     frit_line(&w, "#include \"%s.h\"\n", f->name);
-    frit_line(&w, "#include \"frit/exported.h\"\n");
     frit_line(&w, "#define frit_unmet %s_kernel_unmet", f->name);
     frit_line(&w, "#define frit_main %s_kernel_main\n", f->name);
     if (f->has_cblas) {
         frit_line(&w, "#ifndef FRIT_USE_CBLAS\n");
-        write_kernel(f, &w, plain, "NULL");
+        write_kernel(f, &w, plain, false);
         frit_line(&w, "\n#else /* The same, but for matrix products. */\n");
-        frit_line(&w, "enum { FRIT_F32 = %d, FRIT_F64 = %d, FRIT_C64 = %d, FRIT_C128 = %d };",
-                  FRIT_F32, FRIT_F64, FRIT_C64, FRIT_C128);
-        frit_line(&w, "#include \"frit/cblas_host.h\"\n");
-        write_kernel(f, &w, with_cblas, "&frit_cblas_host");
+        write_kernel(f, &w, with_cblas, true);
         frit_line(&w, "\n#endif");
     } else {
-        write_kernel(f, &w, plain, "NULL");
+        write_kernel(f, &w, plain, false);
     }
     write_free(f, &w);
     return w.text;
