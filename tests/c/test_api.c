@@ -61,8 +61,6 @@ static void a_built_graph_runs(void)
     CHECK_TEXT(frit_kernel_input_name(k, 1), "x.shape[0]");
     CHECK_TEXT(frit_kernel_output_name(k, 3), "top");
     CHECK(!frit_kernel_input_name(k, 6) && !frit_kernel_output_name(k, 4));
-    CHECK_CONTAINS(frit_kernel_label(k, 0), "");
-    CHECK(!frit_kernel_label(k, 100));
 
     const float x[] = {1, 2, 3, 4, 5, 6};
     const int32_t row[] = {10, 20, 30};
@@ -151,6 +149,20 @@ static void text_runs_and_reports_its_checks(void)
     frit_kernel_free(k);
 }
 
+/* Every release must run this file as it is. Never export it again. */
+static void format_version_1_still_runs(void)
+{
+    frit_kernel *k = compile(frit_program_load(engine, "data/version_1.frit"));
+    const double x[2][2] = {{3, 4}, {5, 12}};
+    CHECK(frit_kernel_set_array(k, "x", "f64", x) && frit_kernel_set_int(k, "x.shape[0]", 2));
+    CHECK(frit_kernel_set_int(k, "x.shape[1]", 2) && frit_kernel_run(k));
+    const double *norms = frit_kernel_get_array(k, "result", "f64");
+    CHECK(norms[0] == 5 && norms[1] == 13);
+    CHECK_CONTAINS(frit_kernel_label(k, 0), "row_norms norms.py:5, ");
+    CHECK(!frit_kernel_label(k, 1));
+    frit_kernel_free(k);
+}
+
 static void what_cannot_run_is_refused(void)
 {
     REFUSED(frit_program_load(engine, "data/missing.frit"), "cannot read data/missing.frit");
@@ -171,6 +183,7 @@ int main(void)
     a_built_graph_runs();
     bad_expressions_are_refused();
     text_runs_and_reports_its_checks();
+    format_version_1_still_runs();
     what_cannot_run_is_refused();
     CHECK(frit_engine_seconds(engine, "run", false) > 0);
     CHECK(!frit_engine_next_warning(engine));
