@@ -3,9 +3,12 @@
 import bisect
 import builtins
 import cmath
+import functools
 import importlib
 import inspect
+import itertools
 import math
+import operator
 import pkgutil
 from pathlib import Path
 
@@ -37,6 +40,13 @@ PLACES = {
     "float.": float,
     "complex.": complex,
     "list.": list,
+    "tuple.": tuple,
+    "dict.": dict,
+    "set.": set,
+    "slice.": slice,
+    "functools.": functools,
+    "itertools.": itertools,
+    "operator.": operator,
 }
 
 SUBSCRIPTED = {
@@ -96,6 +106,8 @@ def library():
     """Return the names of what each of frit's own definitions replaces."""
     found = {}
     for function, definition in own_definitions().items():
+        if function.__name__ in ("__init__", "__call__"):
+            continue
         assert names(function), function
         found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
     return sorted((sorted(spelled), definition) for definition, spelled in found.values())

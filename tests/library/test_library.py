@@ -125,7 +125,9 @@ def test_implements_refuses_what_it_cannot_use():
 def test_every_function_has_rows():
     text = "".join((rows.HERE / name).read_text() for name in ("rows.txt", "scalar_rows.txt"))
     missing = []
-    for names, _ in catalogue.library():
+    for names, definition in catalogue.library():
+        if definition.__module__.endswith("language"):  # Tested with the rest of Python.
+            continue
         for name in names:
             place, _, last = name.replace("psi", "digamma").rpartition(".")
             is_method = place and not place.startswith(("np", "math", "cmath", "bisect", "scipy"))
@@ -147,7 +149,8 @@ def test_only_the_parts_in_use_are_imported(python):
         "import sys, frit, numpy as np; frit.jit(lambda: np.zeros(2), fullgraph=True)();"
         "print(*sorted(m for m in sys.modules if m.startswith(('frit._library.', 'scipy'))))"
     )
-    assert python("-c", code).stdout.split() == ["frit._library.common", "frit._library.creation"]
+    parts = [name.removeprefix("frit._library.") for name in python("-c", code).stdout.split()]
+    assert parts == ["common", "creation", "language"]
 
 
 def test_page_is_current():
