@@ -37,10 +37,17 @@ MODULES = {
 class Recorder(logging.Handler):
     """A pytest plug-in that notes outcomes, and a log handler that counts breaks."""
 
-    def __init__(self):
+    def __init__(self, module):
         super().__init__()
+        self.module = module
+        self.functions = []
         self.outcomes = {}
         self.reasons = collections.Counter()
+
+    def pytest_collection_finish(self):
+        # No earlier, because SciPy's test decorators look functions up by identity.
+        if self.module:
+            self.functions = wrap(importlib.import_module(self.module))
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:
@@ -67,15 +74,14 @@ def wrap(module):
 
 
 def run_here(name, mode):
-    recorder = Recorder()
+    recorder = Recorder(name if mode == "jitted" else None)
     logger = logging.getLogger("frit")
     logger.addHandler(recorder)
     logger.propagate = False
     frit.config.log_level = 1
-    functions = wrap(importlib.import_module(name)) if mode == "jitted" else []
     options = ["-q", "--tb=line", "-p", "no:cacheprovider", "-m", "not slow and not xslow"]
     pytest.main([*options, "--pyargs", MODULES[name]], plugins=[recorder])
-    stats = [frit.stats(function) for function in functions]
+    stats = [frit.stats(function) for function in recorder.functions]
     called = sum(each.calls > 0 for each in stats)
     native = sum(each.native_launches > 0 for each in stats)
     print("\n" + json.dumps([recorder.outcomes, recorder.reasons, called, native]))
@@ -96,7 +102,7 @@ def main(names):
         differing = [test for test in plain if plain[test][:1] != jitted.get(test, [])[:1]]
         print(f"{name}: {len(differing)} of {len(plain)} tests differ;", end=" ")
         print(f"{native} of {called} functions called ran native code", flush=True)
-        for test in differing:
+        for test in differing[:10]:
             print("   ", test.partition("::")[2], *jitted.get(test, ["did not run"]))
         all_reasons.update(reasons)
         differences += len(differing)

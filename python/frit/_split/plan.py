@@ -4,6 +4,7 @@ A plan only grows, and each break makes the runs of statements that are left for
 """
 
 import ast
+import itertools
 from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
@@ -12,6 +13,7 @@ from .flow import Entry, Flow
 from .hoist import Hoister
 from .syntax import (
     DEFINITIONS,
+    LOOPS,
     TRIES,
     WITHS,
     Block,
@@ -31,6 +33,8 @@ from .work import Work
 # Where a piece of source starts and ends, each as a line and a column.
 Span = tuple[tuple[int, int], tuple[int, int]]
 
+# The kinds of break that are the fault of a statement round the place where they are reported.
+_AT_FAULT: dict[str, tuple[type[ast.stmt], ...]] = {"HANDLER": TRIES + WITHS, "BIG_INT": LOOPS}
 _SUSPENDING = (ast.Yield, ast.YieldFrom, ast.Await, ast.AsyncFor, ast.AsyncWith)
 
 
@@ -82,16 +86,31 @@ class Plan:
             pieces += self.current(split) if split else [statement]
         return pieces
 
-    def learn_break(self, block: Block, span: Span | None, *, by_handler: bool) -> None:
+    def learn_break(self, block: Block, span: Span | None, kind: str) -> None:
         """Note that capture of a block broke at a place, or at none that the source has."""
         path = self._locate(block, span) if span else None
         if not path:
             self._divide(self.current(block))
             return
-        handlers = [depth for depth, node in enumerate(path) if isinstance(node, TRIES + WITHS)]
-        if by_handler and handlers:
-            path = path[: handlers[-1] + 1]
+        culprits = [
+            depth for depth, node in enumerate(path) if isinstance(node, _AT_FAULT.get(kind, ()))
+        ]
+        if culprits:
+            path = path[: culprits[-1] + 1]
+            if kind == "BIG_INT":
+                self._cut_after_writes(path[-1].body)
         self._keep_in_python(path)
+
+    def _cut_after_writes(self, block: Block) -> None:
+        """Let no product follow a write in one region, so that an overflow can rerun in Python."""
+        for previous, statement in itertools.pairwise(self.current(block)):
+            if not _only_binds(previous):
+                self.cuts.add(statement)
+        for statement in self.current(block):
+            if blocks(statement) and not isinstance(statement, LOOPS):
+                self.python.add(statement)
+                for inner in blocks(statement):
+                    self._cut_after_writes(inner)
 
     def keep_all(self, block: Block) -> None:
         for statement in self.current(block):
@@ -188,6 +207,11 @@ def _needs_frame(node: ast.AST) -> bool:
             isinstance(part, _SUSPENDING) or getattr(part, "is_async", 0) for part in walk_now(node)
         )
     return isinstance(node, _SUSPENDING)
+
+
+def _only_binds(statement: ast.stmt) -> bool:
+    targets = statement.targets if isinstance(statement, ast.Assign) else [statement]
+    return all(isinstance(target, ast.Name) for target in targets)
 
 
 def _binds_closure(statement: ast.stmt) -> bool:

@@ -148,7 +148,7 @@ class Rewrite:
         elif span and (inner or info.name == "OPAQUE_CALL"):
             self._plan.foreign_calls.add(span)
         self._breaks += 1
-        self._plan.learn_break(block, span, by_handler=info.name == "HANDLER")
+        self._plan.learn_break(block, span, info.name)
 
     def _write_function(self) -> None:
         definition = self._source.definition
