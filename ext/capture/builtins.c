@@ -403,7 +403,7 @@ static const builtin builtins[] = {
     {.name = "repr", .treatment = MAKE_TEXT},
     {.name = "format", .treatment = MAKE_TEXT},
     {.name = "str.format", .treatment = MAKE_TEXT},
-    {.name = "str.join", .treatment = MAKE_TEXT},
+    {.name = "join_text", .treatment = MAKE_TEXT},
     {.name = "ord", .treatment = FOLD},
     {.name = "chr", .treatment = FOLD},
     {.name = "int", .treatment = FOLD},

@@ -143,14 +143,28 @@ static bool has_only_python_values(const frit_args *args)
 
 /* Constants */
 
-static const frit_args *settle_args(frit_eval *ev, const frit_args *args, bool force)
+/* A definition must see one rank and dtype throughout, also of the arrays in a sequence. Whatever
+ * is forced here stays chosen for the whole call. */
+static bool force_arrays_in(frit_eval *ev, const frit_value *value)
+{
+    const frit_value *items = frit_is_list(value) ? value->object->contents.value : value;
+    for (int k = 0; items->kind == FRIT_VALUE_TUPLE && k < items->count; k++) {
+        const frit_value *item = items->items[k];
+        for (int j = 0; item->kind == FRIT_VALUE_UNION && j < item->count; j++)
+            if (item->items[j]->kind == FRIT_VALUE_ARRAY && !frit_force(ev, item))
+                return false;
+    }
+    return true;
+}
+
+static const frit_args *force_args(frit_eval *ev, const frit_args *args)
 {
     const frit_value **values = FRIT_NEW(ev->ctx, const frit_value *, args->count);
     for (int k = 0; k < args->count; k++)
-        if (!(values[k] = (force ? frit_force : frit_settle)(ev, args->values[k])))
+        if (!(values[k] = frit_force(ev, args->values[k])) || !force_arrays_in(ev, values[k]))
             return NULL;
-    frit_args settled = {args->count, values, args->keywords};
-    return FRIT_COPY(ev->ctx, frit_args, &settled, 1);
+    frit_args forced = {args->count, values, args->keywords};
+    return FRIT_COPY(ev->ctx, frit_args, &forced, 1);
 }
 
 /* NumPy writes many of its functions over its others. If one of those that frit has no definition
@@ -186,13 +200,14 @@ static const frit_value *call_constant(frit_eval *ev, const frit_value *value,
         return frit_break(ev, FRIT_BREAK_TRACE_NUMPY, name_of(ev, callee));
     if (definition && definition->kind != FRIT_VALUE_CONSTANT)
         return frit_inline(ev, definition, args, name_of(ev, callee));
+    if (frit_builtin_call(ev, callee, args, &result))
+        return result;
     if (!definition && PyFunction_Check(callee) &&
         is_within(module_of_function(callee), "frit._library"))
         return frit_inline(ev, value, args, name_of(ev, callee));
-    if (frit_builtin_call(ev, callee, args, &result))
-        return result;
+    
 
-    if (!(args = settle_args(ev, args, !definition)))
+    if (!(args = force_args(ev, args)))
         return NULL;
     if (is_pure(callee) && (!definition || has_only_python_values(args)) &&
         frit_try_fold(ev, callee, args, &result))

@@ -63,4 +63,6 @@ bool frit_builtin_call(frit_eval *ev, PyObject *callee, const frit_args *args,
 const frit_value *frit_make_text(frit_eval *ev, const frit_value *function, const frit_args *args);
 const frit_value *frit_text_helper(frit_eval *ev, const char *name, const frit_args *args);
 
+const frit_value *frit_concatenate_text(frit_eval *ev, const frit_args *pieces);
+
 #endif

@@ -138,6 +138,9 @@ const frit_value *frit_dict_view_item(frit_eval *ev, const frit_value *view, int
 {
     const frit_value *dict = frit_force(ev, view->items[0]);
     const frit_value *keys = dict ? frit_dict_keys(ev, dict->object) : NULL;
+    /* A path on which the dict has fewer keys may be built, though it is never taken. */
+    if (keys && position >= keys->count)
+        return frit_raise(ev, PyExc_IndexError, "dict index out of range");
     if (!keys || view->flags == FRIT_DICT_KEYS)
         return keys ? keys->items[position] : NULL;
     const frit_value *value = frit_dict_lookup(ev, dict->object, keys->items[position]);

@@ -424,7 +424,8 @@ static bool unroll_while(loop_run *run, int limit)
 static void run_while(loop_run *run)
 {
     frit_site *site = run->site;
-    if (run->frame->internal && !site->stay_rolled && unroll_while(run, MAX_SYMBOLIC_TRIPS))
+    int most = run->frame->internal ? MAX_SYMBOLIC_TRIPS : SHORT_TRIPS;
+    if (!site->stay_rolled && unroll_while(run, most + 1))
         return;
     site->stay_rolled = true;
     run->trips = 0; /* Unknown, but worth a try. */

@@ -162,7 +162,7 @@ static const frit_value *on_containers(frit_eval *ev, frit_operator op, bool in_
     if (op == FRIT_OPERATOR_ADD && frit_is_tuple_or_list(x) && frit_is_tuple_or_list(y))
         return concatenate(ev, x, y);
     if (op == FRIT_OPERATOR_ADD && text && frit_type_of(y) == &PyUnicode_Type)
-        return frit_text_helper(ev, "join_text", FRIT_ARGS(x, y));
+        return frit_concatenate_text(ev, FRIT_ARGS(x, y));
     if (op == FRIT_OPERATOR_MOD && text)
         return frit_text_helper(ev, "interpolate", FRIT_ARGS(x, y));
     if (op == FRIT_OPERATOR_OR && frit_is_dict(x) && frit_is_dict(y))

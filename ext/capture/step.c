@@ -249,7 +249,7 @@ static const frit_value *compute(frit_eval *ev, void *data)
     case FRIT_PY_BUILD_SLICE:
         return frit_compound(ev, (frit_value){.kind = FRIT_VALUE_SLICE}, 3, in);
     case FRIT_PY_BUILD_STRING:
-        return frit_text_helper(ev, "join_text", &(frit_args){n, in, NULL});
+        return frit_concatenate_text(ev, &(frit_args){n, in, NULL});
     case FRIT_PY_FORMAT:
         return frit_text_helper(ev, "format_field", FRIT_ARGS(in[0], frit_int_value(ev, n), in[1]));
     case FRIT_PY_LIST_APPEND:

@@ -53,3 +53,10 @@ const frit_value *frit_text_helper(frit_eval *ev, const char *name, const frit_a
     PyObject *helper = PyDict_GetItemString(ev->machine->language, name);
     return frit_make_text(ev, frit_constant_value(ev, helper), args);
 }
+
+const frit_value *frit_concatenate_text(frit_eval *ev, const frit_args *pieces)
+{
+    PyObject *helper = PyDict_GetItemString(ev->machine->language, "join_text");
+    return frit_invoke_with_self(ev, frit_constant_value(ev, helper),
+                                 frit_new_constant(ev, PyUnicode_FromString("")), pieces);
+}

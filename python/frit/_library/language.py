@@ -18,7 +18,7 @@ from frit import _primitives as prim
 
 from .common import ABSENT, defines
 
-# Text. These three really run, at capture or after the launch.
+# Text. The first three really run, at capture or after the launch.
 
 
 def format_field(value: object, conversion: int, spec: str) -> str:
@@ -27,12 +27,17 @@ def format_field(value: object, conversion: int, spec: str) -> str:
     return format(convert(value) if convert else value, spec)
 
 
-def join_text(*pieces: str) -> str:
-    return "".join(pieces)
+def join_text(separator: str, *pieces: str) -> str:
+    return separator.join(pieces)
 
 
 def interpolate(template: str, values: Any) -> str:
     return template % values
+
+
+@defines(str.join)
+def join(self: str, pieces: Iterable[str], /) -> str:
+    return join_text(self, *pieces)
 
 
 # Arrays
