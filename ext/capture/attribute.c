@@ -1,5 +1,6 @@
 #include "capture/attribute.h"
 
+#include "boundary/guard.h"
 #include "capture/call.h"
 #include "capture/dict.h"
 #include "capture/outside.h"
@@ -101,6 +102,13 @@ static const frit_value *module_attribute(frit_eval *ev, const frit_value *modul
     const frit_route *route =
         module->route ? module->route : frit_route_to(bd, FRIT_ROUTE_FIXED, NULL, module->constant);
     route = frit_route_to(bd, FRIT_ROUTE_OWN_ATTRIBUTE, route, name);
+    PyObject *number = frit_route_value(bd, route);
+    /* Such as `pi` and `inf`, which are not worth a param. */
+    if (number && PyFloat_CheckExact(number) && package &&
+        (!strcmp(package, "numpy") || !strcmp(package, "math"))) {
+        frit_guard_value(bd, route);
+        return frit_constant_value(ev, number);
+    }
     value = frit_settle_binding(ev, frit_outside_value(ev, route));
     bool computed =
         PyDict_GetItemString(dict, "__getattr__") || !PyModule_CheckExact(module->constant);

@@ -60,6 +60,12 @@ static frit_node *same_array(frit_eval *ev, const frit_value *x, const frit_valu
     return frit_truth(ev->b, false);
 }
 
+static frit_node *is_constant_object(frit_eval *ev, const frit_value *value, PyObject *constant)
+{
+    const frit_route *fixed = frit_route_to(ev->boundary, FRIT_ROUTE_FIXED, NULL, constant);
+    return frit_truth(ev->b, value->route && frit_guard_same(ev->boundary, value->route, fixed));
+}
+
 frit_node *frit_identical(frit_eval *ev, const frit_value *x, const frit_value *y)
 {
     if (!(x = frit_settle(ev, x)) || !(y = frit_settle(ev, y)))
@@ -77,6 +83,10 @@ frit_node *frit_identical(frit_eval *ev, const frit_value *x, const frit_value *
         return frit_binary(ev->b, FRIT_OP_EQ, frit_node_of(ev, x), frit_node_of(ev, y));
     if (x->route && y->route)
         return frit_truth(ev->b, frit_guard_same(ev->boundary, x->route, y->route));
+    if (x->object && y->kind == FRIT_VALUE_CONSTANT)
+        return is_constant_object(ev, x, y->constant);
+    if (y->object && x->kind == FRIT_VALUE_CONSTANT)
+        return is_constant_object(ev, y, x->constant);
     if (x->kind == FRIT_VALUE_CONSTANT && y->kind == FRIT_VALUE_CONSTANT &&
         (x->constant == y->constant || !frit_is_plain_value(x->constant) ||
          PyObject_RichCompareBool(x->constant, y->constant, Py_EQ) == 0))

@@ -61,7 +61,7 @@ void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop)
 
 /* Whether a finished loop writes where the caller may see it. */
 bool frit_loop_writes(const frit_graph *g, const frit_node *loop);
-/* Whether an iteration may multiply the loop's integer `variable` with no bound. */
-bool frit_variable_grows(const frit_graph *g, const frit_node *variable);
+/* A product by which an iteration may grow the loop's integer `variable` with no bound; or null. */
+const frit_node *frit_find_growth(const frit_graph *g, const frit_node *variable);
 
 #endif

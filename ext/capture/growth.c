@@ -12,30 +12,30 @@ bool frit_loop_writes(const frit_graph *g, const frit_node *loop)
     return false;
 }
 
-/* A walk backwards along the flow of data. `scaled` says that it has passed a product. */
+/* A walk backwards along the flow of data. `product` is one that it has passed, if any. */
 typedef struct {
     const frit_node *node;
-    bool scaled;
+    const frit_node *product;
 } visit;
 
 typedef struct {
     frit_ctx *ctx;
     const frit_node *loop;
-    bool *seen; /* By node id, then by `scaled`. */
+    bool *seen; /* By node id, then by whether a product was passed. */
     FRIT_VECTOR(visit) queue;
 } search;
 
-static void follow(search *s, const frit_node *node, bool scaled)
+static void follow(search *s, const frit_node *node, const frit_node *product)
 {
     bool bounded = node->range.low > INT64_MIN / 2 && node->range.high < INT64_MAX / 2;
-    bool *seen = &s->seen[2 * (size_t)node->id + scaled];
+    bool *seen = &s->seen[2 * (size_t)node->id + (product != NULL)];
     if (*seen || bounded || !frit_same_type(node->type, FRIT_SCALAR(FRIT_I64)))
         return;
     *seen = true;
-    FRIT_PUSH(s->ctx, s->queue, (visit){node, scaled});
+    FRIT_PUSH(s->ctx, s->queue, (visit){node, product});
 }
 
-static void follow_jumps(search *s, const frit_node *phi, bool scaled)
+static void follow_jumps(search *s, const frit_node *phi, const frit_node *product)
 {
     const frit_node *construct = phi->target;
     size_t k = (size_t)phi->attrs[0];
@@ -43,10 +43,10 @@ static void follow_jumps(search *s, const frit_node *phi, bool scaled)
         (construct != s->loop && !frit_encloses(s->loop, construct)))
         return;
     if (frit_is_loop(construct) && construct != s->loop)
-        follow(s, frit_first_value(construct, k), scaled);
+        follow(s, frit_first_value(construct, k), product);
     FRIT_WITHIN (jump, construct)
         if (jump->op == FRIT_OP_JUMP && jump->target == construct)
-            follow(s, jump->args[k], scaled);
+            follow(s, jump->args[k], product);
 }
 
 static void follow_operands(search *s, visit v)
@@ -55,40 +55,40 @@ static void follow_operands(search *s, visit v)
     switch (node->op) {
     case FRIT_OP_CARRIED:
     case FRIT_OP_RESULT:
-        follow_jumps(s, node, v.scaled);
+        follow_jumps(s, node, v.product);
         break;
     case FRIT_OP_AFFINE:
         for (int k = 0; k < node->nargs; k++)
-            follow(s, node->args[k], v.scaled || node->attrs[k] > 1 || node->attrs[k] < -1);
+            follow(s, node->args[k], node->attrs[k] > 1 || node->attrs[k] < -1 ? node : v.product);
         break;
     case FRIT_OP_MUL:
     case FRIT_OP_POW:
     case FRIT_OP_SHL:
-        follow(s, node->args[0], true);
-        follow(s, node->args[1], true);
+        follow(s, node->args[0], node);
+        follow(s, node->args[1], node);
         break;
     case FRIT_OP_MOD: /* No larger than its divisor. */
-        follow(s, node->args[1], v.scaled);
+        follow(s, node->args[1], v.product);
         break;
     case FRIT_OP_AND:
     case FRIT_OP_MIN:
         break;
     default:
         for (int k = 0; !frit_is_statement(node->op) && k < node->nargs; k++)
-            follow(s, node->args[k], v.scaled);
+            follow(s, node->args[k], v.product);
     }
 }
 
-bool frit_variable_grows(const frit_graph *g, const frit_node *variable)
+const frit_node *frit_find_growth(const frit_graph *g, const frit_node *variable)
 {
     search s = {g->ctx, variable->target, FRIT_NEW(g->ctx, bool, 2 * (size_t)g->node_count), {0}};
-    follow_jumps(&s, variable, false);
+    follow_jumps(&s, variable, NULL);
     while (s.queue.count) {
         visit v = s.queue.items[--s.queue.count];
-        if (v.node == variable && v.scaled)
-            return true;
+        if (v.node == variable && v.product)
+            return v.product;
         if (v.node != variable)
             follow_operands(&s, v);
     }
-    return false;
+    return NULL;
 }

@@ -139,7 +139,7 @@ int frit_iterator_traits(frit_eval *ev, const frit_value *iterator)
     if (!iterator || iterator->kind != FRIT_VALUE_ITERATOR)
         return FRIT_ITERATOR_STEPWISE | FRIT_ITERATOR_VARIES;
     int traits = 0;
-    for (int k = 0; k < iterator->count; k++) {
+    for (int k = 0; k < (is_zip(iterator) ? iterator->count : EXTRA); k++) {
         const frit_value *item = iterator->items[k];
         if (item->kind == FRIT_VALUE_ITERATOR || item->kind == FRIT_VALUE_UNION)
             traits |= frit_iterator_traits(ev, item);

@@ -267,6 +267,21 @@ static outcome close_loop(loop_run *run, const frit_open_loop *open, const frit_
     return DONE;
 }
 
+/* One on the loop's line that led to the node, or else the header's. */
+static const frit_instruction *instruction_behind(const loop_run *run, const frit_node *node)
+{
+    const frit_position *position = node->origin->position;
+    while (position && position->function != run->frame->position.function)
+        position = position->caller;
+    for (int k = run->code->header; position && k < run->code->end; k++) {
+        const frit_code_block *block = &run->frame->code->blocks[k];
+        for (int j = 0; j < block->count; j++)
+            if (block->instructions[j].line == position->line)
+                return &block->instructions[j];
+    }
+    return run->header->instructions;
+}
+
 /* Once such a loop has written, an overflow can no longer be put right by a rerun in Python. */
 static void refuse_growth(loop_run *run, const frit_node *loop)
 {
@@ -279,10 +294,10 @@ static void refuse_growth(loop_run *run, const frit_node *loop)
         frit_find_holes(ev->ctx, v->pattern, &holes);
         for (; k < holes.count; k++) {
             const frit_node *carried = loop->variables.items[k];
-            if (holes.items[k].python_int && frit_variable_grows(ev->graph, carried) &&
-                frit_loop_writes(ev->graph, loop)) {
+            const frit_node *product = holes.items[k].python_int ? frit_find_growth(ev->graph, carried) : NULL;
+            if (product && frit_loop_writes(ev->graph, loop)) {
                 const char *name = carried->origin->name;
-                go_to_header(run);
+                run->frame->instruction = instruction_behind(run, product);
                 frit_break(ev, FRIT_BREAK_BIG_INT, name ? name : "?");
                 return;
             }

@@ -174,6 +174,11 @@ def _replace(self: list[Any], items: list[Any]) -> None:
         self.extend(items)
 
 
+def repeat_in_place(self: list[Any], times: int) -> list[Any]:
+    _replace(self, self * times)
+    return self
+
+
 def assign_slice(self: list[Any], where: slice, iterable: Iterable[Any]) -> None:
     items = list(iterable)
     start, stop, step = where.indices(len(self))
