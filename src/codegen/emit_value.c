@@ -108,7 +108,7 @@ static const char *affine(frit_emitter *e, const frit_node *node, bool exact)
             break;
         frit_write(&w, "%s", !i ? (factor < 0 ? "-" : "") : factor < 0 ? " - " : " + ");
         if (size != 1 || !term)
-            frit_write(&w, "%" PRIu64 "%s%s", size, exact ? "" : "u", term ? " * " : "");
+            frit_write(&w, "%" PRIu64 "%s%s", size, exact ? "" : "ull", term ? " * " : "");
         if (term)
             frit_write(&w, "%s%s", exact ? "" : "(frit_u64)", term);
     }
