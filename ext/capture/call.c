@@ -205,7 +205,6 @@ static const frit_value *call_constant(frit_eval *ev, const frit_value *value,
     if (!definition && PyFunction_Check(callee) &&
         is_within(module_of_function(callee), "frit._library"))
         return frit_inline(ev, value, args, name_of(ev, callee));
-    
 
     if (!(args = force_args(ev, args)))
         return NULL;
@@ -331,7 +330,8 @@ const frit_value *frit_invoke_unpacked(frit_eval *ev, const frit_value *callee,
         PyObject *name = PyTuple_GET_ITEM(names, k);
         if (!PyUnicode_Check(name))
             return frit_raise(ev, PyExc_TypeError, "keywords must be strings");
-        const frit_value *value = frit_dict_get(ev, keywords->object, name);
+        const frit_value *value =
+            frit_dict_listed(ev, keywords->object, frit_constant_value(ev, name));
         if (!value)
             return NULL;
         FRIT_PUSH(ev->ctx, values, value);

@@ -58,6 +58,12 @@ const frit_value *frit_dict_lookup(frit_eval *ev, frit_object *dict, const frit_
     return frit_dict_get(ev, dict, frit_key_of(ev, key));
 }
 
+const frit_value *frit_dict_listed(frit_eval *ev, frit_object *dict, const frit_value *key)
+{
+    const frit_value *value = frit_dict_lookup(ev, dict, key);
+    return value == &frit_unbound ? frit_dead_end(ev) : value;
+}
+
 static bool change_keys(frit_eval *ev, frit_object *dict, const frit_member *member,
                         PyObject *added)
 {
@@ -138,12 +144,12 @@ const frit_value *frit_dict_view_item(frit_eval *ev, const frit_value *view, int
 {
     const frit_value *dict = frit_force(ev, view->items[0]);
     const frit_value *keys = dict ? frit_dict_keys(ev, dict->object) : NULL;
-    /* A path on which the dict has fewer keys may be built, though it is never taken. */
+
     if (keys && position >= keys->count)
-        return frit_raise(ev, PyExc_IndexError, "dict index out of range");
+        return frit_dead_end(ev);
     if (!keys || view->flags == FRIT_DICT_KEYS)
         return keys ? keys->items[position] : NULL;
-    const frit_value *value = frit_dict_lookup(ev, dict->object, keys->items[position]);
+    const frit_value *value = frit_dict_listed(ev, dict->object, keys->items[position]);
     if (!value || view->flags == FRIT_DICT_VALUES)
         return value;
     return frit_tuple_value(ev, FRIT_ITEMS(keys->items[position], value));

@@ -20,6 +20,8 @@ PyObject *frit_key_of(frit_eval *ev, const frit_value *key);
 /* UNBOUND if the key is absent. Null for a null key. */
 const frit_value *frit_dict_get(frit_eval *ev, frit_object *dict, PyObject *key);
 const frit_value *frit_dict_lookup(frit_eval *ev, frit_object *dict, const frit_value *key);
+/* For a key that `frit_dict_keys` has given. */
+const frit_value *frit_dict_listed(frit_eval *ev, frit_object *dict, const frit_value *key);
 /* UNBOUND deletes a key that is there. */
 bool frit_dict_set(frit_eval *ev, frit_object *dict, PyObject *key, const frit_value *value);
 

@@ -99,7 +99,7 @@ static frit_result *export_dict(frit_export *x, frit_object *dict)
     for (int k = 0; keys && k < keys->count; k++) {
         const frit_value *key = frit_force(ev, keys->items[k]);
         if (!key || !add(x, result, key) ||
-            !(set || add(x, result, frit_dict_lookup(ev, dict, key))))
+            !(set || add(x, result, frit_dict_listed(ev, dict, key))))
             return NULL;
     }
     return keys ? result : NULL;

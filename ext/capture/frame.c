@@ -108,7 +108,12 @@ bool frit_arrive(frit_eval *ev, frit_frame *frame, int block)
     if (!stack)
         return false;
     frit_restore_stack(frame, stack);
-    if (edges.count > 1) {
+    const frit_open_loop *left = edges.items->loop;
+    if (left != ev->machine->loop) {
+        bool counted = left->construct->op == FRIT_OP_FOR;
+        frit_set_context(ev, frame, frame->scope,
+                         counted ? FRIT_STEP_FOR_AFTER : FRIT_STEP_WHILE_AFTER);
+    } else if (edges.count > 1) {
         frit_set_context(ev, frame, frame->scope, FRIT_STEP_IF_AFTER);
     } else if (frame->context != edges.items->context) {
         frame->context = edges.items->context;

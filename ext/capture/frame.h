@@ -54,14 +54,9 @@ void frit_end_cover(frit_eval *ev, const frit_cover_check *check);
 
 bool frit_step_instruction(frit_eval *ev, frit_frame *frame);
 
-/* Loops: capture/loop.c and capture/growth.c */
+/* Loops: capture/loop.c */
 
 /* Runs all of a loop from its header, and ends the path. */
 void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop);
-
-/* Whether a finished loop writes where the caller may see it. */
-bool frit_loop_writes(const frit_graph *g, const frit_node *loop);
-/* A product by which an iteration may grow the loop's integer `variable` with no bound; or null. */
-const frit_node *frit_find_growth(const frit_graph *g, const frit_node *variable);
 
 #endif

@@ -1,7 +1,7 @@
 /* growth.c: find the loops in which a Python int may outgrow 64 bits after a visible write. */
-#include "capture/frame.h"
+#include "capture/loop.h"
 
-bool frit_loop_writes(const frit_graph *g, const frit_node *loop)
+static bool writes(const frit_graph *g, const frit_node *loop)
 {
     FRIT_WITHIN (s, loop) {
         if (s->op == FRIT_OP_STORE && s->args[0]->op != FRIT_OP_ALLOC)
@@ -79,7 +79,8 @@ static void follow_operands(search *s, visit v)
     }
 }
 
-const frit_node *frit_find_growth(const frit_graph *g, const frit_node *variable)
+/* A product by which an iteration may grow the loop's variable with no bound; or null. */
+static const frit_node *find_growth(const frit_graph *g, const frit_node *variable)
 {
     search s = {g->ctx, variable->target, FRIT_NEW(g->ctx, bool, 2 * (size_t)g->node_count), {0}};
     follow_jumps(&s, variable, NULL);
@@ -91,4 +92,43 @@ const frit_node *frit_find_growth(const frit_graph *g, const frit_node *variable
             follow_operands(&s, v);
     }
     return NULL;
+}
+
+/* One on the loop's line that led to the node, or else the header's. */
+static const frit_instruction *instruction_behind(const frit_loop_run *run, const frit_node *node)
+{
+    const frit_position *position = node->origin->position;
+    while (position && position->function != run->frame->position.function)
+        position = position->caller;
+    for (int k = run->code->header; position && k < run->code->end; k++) {
+        const frit_code_block *block = &run->frame->code->blocks[k];
+        for (int j = 0; j < block->count; j++)
+            if (block->instructions[j].line == position->line)
+                return &block->instructions[j];
+    }
+    return run->header->instructions;
+}
+
+/* Once such a loop has written, an overflow can no longer be put right by a rerun in Python. */
+void frit_refuse_growth(frit_loop_run *run, const frit_node *loop)
+{
+    frit_eval *ev = run->ev;
+    if (ev->fullgraph || run->frame->internal)
+        return;
+    frit_leaves holes = {0};
+    FRIT_FOR_EACH (v, run->variables) {
+        size_t k = holes.count;
+        frit_find_holes(ev->ctx, v->pattern, &holes);
+        for (; k < holes.count; k++) {
+            const frit_node *carried = loop->variables.items[k];
+            const frit_node *product =
+                holes.items[k].python_int ? find_growth(ev->graph, carried) : NULL;
+            if (product && writes(ev->graph, loop)) {
+                const char *name = carried->origin->name;
+                run->frame->instruction = instruction_behind(run, product);
+                frit_break(ev, FRIT_BREAK_BIG_INT, name ? name : "?");
+                return;
+            }
+        }
+    }
 }

@@ -108,7 +108,7 @@ const frit_value *frit_iterate(frit_eval *ev, const frit_value *value)
     if (frit_has_python_method(ev, value, "__iter__"))
         return frit_iterate(ev, frit_call_special(ev, "__iter__", FRIT_ARGS(value)));
     const frit_value *sequence = as_sequence(ev, value);
-    if (!sequence || !frit_length_of(ev, sequence))
+    if (!sequence)
         return NULL;
     const frit_value *position = frit_cell_value(ev, frit_int_value(ev, 0));
     return frit_iterator_value(ev, FRIT_ITERATOR_SEQUENCE,
@@ -153,7 +153,8 @@ int frit_iterator_traits(frit_eval *ev, const frit_value *iterator)
         traits |= FRIT_ITERATOR_STEPWISE;
     bool container = source->kind != FRIT_VALUE_ARRAY && source->kind != FRIT_VALUE_RANGE;
     bool placed = iterator->items[POSITION]->object->contents.value->kind == FRIT_VALUE_CONSTANT;
-    if (container && placed && !frit_is_run_time_list(ev, source))
+    if (container && placed && !frit_is_run_time_list(ev, source) &&
+        (frit_in_library(ev) || !frit_is_long_table(ev, source)))
         traits |= FRIT_ITERATOR_FIXED;
     return traits;
 }

@@ -1,442 +1,32 @@
-/* loop.c: Python's loops, rolled, peeled or unrolled.
- *
- * To roll a loop is to find a pattern for everything that it changes. The body is built on the
- * patterns found so far; if the back edge brings something that they do not cover, the attempt is
- * removed and made again on wider ones.
- */
-#include "capture/frame.h"
+/* loop.c: choose whether to roll a loop or to unroll it. */
+#include "capture/loop.h"
+
 #include "capture/iterator.h"
-#include "capture/pattern.h"
 
 enum {
-    MAX_PEELS = 2,
-    MAX_ATTEMPTS = 64,
-    SHORT_TRIPS = 4,                     /* A loop this short is unrolled unasked... */
-    SHORT_LIBRARY_TRIPS = FRIT_MAX_RANK, /* ...as is a definition's loop over axes... */
-    MAX_COPIES = 32,                     /* ...unless such loops nest to more than this. */
+    /* A loop this short is unrolled unasked, as is a definition's loop over axes... */
+    SHORT_TRIPS = 4,
+    SHORT_LIBRARY_TRIPS = FRIT_MAX_RANK,
+    /* ...unless such loops nest to more copies of the body than this. */
+    MAX_COPIES = 32,
     MAX_LIBRARY_COPIES = 1024,
-    SHORT_COMPREHENSION = 16,
-    MAX_SYMBOLIC_TRIPS = 64, /* Past this, a graph is not specialised on a count to unroll it. */
+    /* Past this, a graph is not specialised on a count in order to unroll it. */
+    MAX_SYMBOLIC_TRIPS = 64,
 };
 
-typedef struct {
-    frit_member *member;
-    const frit_pattern *pattern;
-} variable;
-
-typedef struct {
-    frit_eval *ev;
-    frit_frame *frame;
-    const frit_code_loop *code;
-    const frit_code_block *header;
-    frit_site *site;
-    bool is_for;
-    int peels;
-    const frit_value *stack;
-    const frit_origin *outer; /* The context before the loop. */
-
-    /* While it is being rolled. */
-    FRIT_VECTOR(variable) variables;
-    bool aliased, first_attempt;
-    int64_t trips;
-    const frit_value *counted; /* The iterator, if the loop is a `for` of the IR. */
-    frit_node *begin, *end;
-} loop_run;
-
-typedef enum { DONE, RETRY, PEEL, UNROLL } outcome;
-
-static void go_to_header(loop_run *run)
-{
-    frit_frame *frame = run->frame;
-    frit_restore_stack(frame, run->stack);
-    frame->object->live = run->header->live;
-    frit_set_context(run->ev, frame, run->outer,
-                     run->is_for ? FRIT_STEP_FOR_HEADER : FRIT_STEP_WHILE_HEADER);
-    frit_begin_instruction(run->ev, frame, run->header->instructions);
-}
-
-static void begin_body(loop_run *run, frit_step step)
-{
-    frit_set_context(run->ev, run->frame, run->outer, step);
-    run->frame->scope = run->frame->context;
-}
-
-static const frit_value *iterator_of(const loop_run *run)
-{
-    return frit_settle(run->ev, run->stack->items[run->stack->count - 1]);
-}
-
-/* Runs the blocks after the header. True if a path comes round again. */
-static bool finish_iteration(loop_run *run)
-{
-    frit_run_pending(run->ev, run->frame, run->code->header, run->code->end);
-    return !frit_unwinding(run->ev) && frit_arrive(run->ev, run->frame, run->code->header);
-}
-
-static bool iterate_once(loop_run *run, frit_step step, bool specialise)
-{
-    frit_restore_stack(run->frame, run->stack);
-    begin_body(run, step);
-    frit_run_block(run->ev, run->frame, run->code->header, specialise);
-    return finish_iteration(run);
-}
-
-/* Variables */
-
-static int slot_of(const loop_run *run, const frit_member *member)
-{
-    const frit_object *own = run->frame->object;
-    return member->owner == own ? (int)(member - own->locals) : -1;
-}
-
-static bool holds_only_numbers(const frit_pattern *pattern)
-{
-    bool only = !pattern->same;
-    for (int k = 0; k < pattern->count; k++) {
-        const frit_shape *shape = pattern->shapes[k];
-        frit_value_kind kind = shape->like->kind;
-        only = only && (kind == FRIT_VALUE_CONSTANT || kind == FRIT_VALUE_UNBOUND ||
-                        (kind == FRIT_VALUE_SCALAR && !shape->leaves[0].node));
-    }
-    return only;
-}
-
-/* An inner loop is rolled again for each attempt at an outer one. Starting from what it carried
- * last time keeps the cost of a deep nest from doubling with each level. */
-static void keep_hints(const loop_run *run)
-{
-    frit_site *site = run->site;
-    site->nest = run->ev->machine->nests;
-    site->hints = FRIT_NEW(run->ev->ctx, const frit_pattern *, run->frame->code->slot_count);
-    FRIT_FOR_EACH (v, run->variables)
-        if (slot_of(run, v->member) >= 0 && holds_only_numbers(v->pattern))
-            site->hints[slot_of(run, v->member)] = v->pattern;
-}
-
-static void take_hints(loop_run *run)
-{
-    const frit_site *site = run->site;
-    if (!site->hints || site->nest != run->ev->machine->nests)
-        return;
-    frit_merger m = frit_merger_new(run->ev, FRIT_MERGE_LOOP);
-    for (int k = 0; k < run->frame->code->slot_count; k++) {
-        frit_member *local = &run->frame->object->locals[k];
-        if (site->hints[k] && !frit_has_other_type(&m, site->hints[k], local->value))
-            FRIT_PUSH(run->ev->ctx, run->variables, (variable){local, site->hints[k]});
-    }
-}
-
-static bool flatten_variables(loop_run *run, frit_merger *m, frit_nodes *nodes)
-{
-    FRIT_FOR_EACH (v, run->variables)
-        if (!frit_flatten(m, v->pattern, v->member->value, nodes))
-            return false;
-    return true;
-}
-
-static bool fill_variables(loop_run *run, frit_node **nodes)
-{
-    frit_merger m = frit_merger_new(run->ev, FRIT_MERGE_LOOP);
-    m.aliased = run->aliased;
-    FRIT_FOR_EACH (v, run->variables) {
-        const frit_value *value = frit_fill(&m, v->pattern, &nodes);
-        if (!value)
-            return false;
-        frit_heap_write(&run->ev->machine->heap, v->member, value);
-    }
-    return true;
-}
-
-static frit_node *begin_loop(loop_run *run)
-{
-    frit_eval *ev = run->ev;
-    frit_merger m = frit_merger_new(ev, FRIT_MERGE_LOOP);
-    frit_nodes firsts = {0};
-    FRIT_FOR_EACH (v, run->variables)
-        v->pattern = frit_widen_member(&m, v->pattern, v->member);
-    if (!flatten_variables(run, &m, &firsts))
-        return NULL;
-
-    frit_node *loop =
-        run->counted ? frit_begin_for(ev->b, run->begin, run->end) : frit_begin_loop(ev->b);
-    frit_leaves holes = {0};
-    FRIT_FOR_EACH (v, run->variables) {
-        size_t k = holes.count;
-        frit_find_holes(ev->ctx, v->pattern, &holes);
-        frit_builder named = *ev->b;
-        named.origin = k < holes.count ? frit_phi_origin(ev, v->member) : named.origin;
-        for (; k < holes.count; k++)
-            frit_add_variable(&named, loop, firsts.items[k], holes.items[k].range);
-    }
-    return loop;
-}
-
-/* The back edge */
-
-static bool is_contents(const frit_member *member)
-{
-    return member->owner->kind == FRIT_OBJECT_LIST && member == &member->owner->contents;
-}
-
-static bool body_reads(const loop_run *run, const frit_member *member)
-{
-    int slot = slot_of(run, member);
-    bool reads = slot < 0;
-    for (int k = 0; k < 2; k++) {
-        int next = run->header->next[k];
-        if (next >= run->code->header && next < run->code->end)
-            reads = reads || run->frame->code->blocks[next].live[slot];
-    }
-    return reads;
-}
-
-/* Peeling pays when only the first iteration sees one of a variable's types. */
-static bool should_peel(loop_run *run, frit_merger *m, const frit_member *member,
-                        const frit_value *first)
-{
-    if (!run->first_attempt || run->peels >= MAX_PEELS || member->value == first ||
-        is_contents(member) || !body_reads(run, member))
-        return false;
-    return frit_has_other_type(m, frit_widen_member(m, NULL, member), first);
-}
-
-/* A short comprehension is better unrolled, so that its list has a known length. */
-static bool is_short_comprehension(const loop_run *run, const frit_object *list)
-{
-    bool building = run->frame->consumer;
-    for (int k = 0; k < run->stack->count; k++)
-        building = building || run->stack->items[k] == list->self;
-    return building && run->trips >= 0 && run->trips <= SHORT_COMPREHENSION && run->counted &&
-           run->end->op == FRIT_OP_CONST;
-}
-
-static variable *variable_for(loop_run *run, frit_member *member, const frit_value *first)
-{
-    FRIT_FOR_EACH (v, run->variables)
-        if (v->member == member)
-            return v;
-    FRIT_PUSH(run->ev->ctx, run->variables, (variable){member, frit_exactly(run->ev, first)});
-    return &run->variables.items[run->variables.count - 1];
-}
-
-static outcome widen_variables(loop_run *run, frit_merger *m, const frit_moment *entry)
-{
-    frit_heap *heap = &run->ev->machine->heap;
-    const frit_moment *back = heap->now;
-    frit_member_list changed = {0};
-    frit_changes(heap, entry, back, m->fresh, &changed);
-    const frit_value **firsts = FRIT_NEW(heap->ctx, const frit_value *, changed.count);
-    frit_travel(heap, entry);
-    for (size_t k = 0; k < changed.count; k++)
-        firsts[k] = changed.items[k]->value;
-    frit_travel(heap, back);
-
-    outcome result = DONE;
-    for (size_t k = changed.count; k-- > 0;) {
-        frit_member *member = changed.items[k];
-        if (should_peel(run, m, member, firsts[k]))
-            return PEEL;
-        variable *v = variable_for(run, member, firsts[k]);
-        const frit_pattern *wider = frit_widen_member(m, v->pattern, member);
-        if (wider != v->pattern)
-            result = RETRY;
-        v->pattern = wider;
-
-        bool grows = is_contents(member) && wider->count && wider->shapes[0]->leaf_count;
-        if (grows && run->trips >= 0)
-            member->owner->grown_by = run->site;
-        if (grows && is_short_comprehension(run, member->owner))
-            return UNROLL;
-    }
-    return result;
-}
-
-static outcome close_loop(loop_run *run, const frit_open_loop *open, const frit_builder *entry)
-{
-    frit_merger m = frit_merger_new(run->ev, FRIT_MERGE_LOOP);
-    m.scope = *entry;
-    outcome result = widen_variables(run, &m, open->entry);
-    frit_nodes nodes = {0};
-    if (result != DONE || !flatten_variables(run, &m, &nodes))
-        return result;
-    if (m.aliased && !run->aliased) {
-        run->aliased = true;
-        return RETRY;
-    }
-    frit_jump(run->ev->b, open->construct, (int)nodes.count, nodes.items);
-    return DONE;
-}
-
-/* One on the loop's line that led to the node, or else the header's. */
-static const frit_instruction *instruction_behind(const loop_run *run, const frit_node *node)
-{
-    const frit_position *position = node->origin->position;
-    while (position && position->function != run->frame->position.function)
-        position = position->caller;
-    for (int k = run->code->header; position && k < run->code->end; k++) {
-        const frit_code_block *block = &run->frame->code->blocks[k];
-        for (int j = 0; j < block->count; j++)
-            if (block->instructions[j].line == position->line)
-                return &block->instructions[j];
-    }
-    return run->header->instructions;
-}
-
-/* Once such a loop has written, an overflow can no longer be put right by a rerun in Python. */
-static void refuse_growth(loop_run *run, const frit_node *loop)
-{
-    frit_eval *ev = run->ev;
-    if (ev->fullgraph || run->frame->internal)
-        return;
-    frit_leaves holes = {0};
-    FRIT_FOR_EACH (v, run->variables) {
-        size_t k = holes.count;
-        frit_find_holes(ev->ctx, v->pattern, &holes);
-        for (; k < holes.count; k++) {
-            const frit_node *carried = loop->variables.items[k];
-            const frit_node *product = holes.items[k].python_int ? frit_find_growth(ev->graph, carried) : NULL;
-            if (product && frit_loop_writes(ev->graph, loop)) {
-                const char *name = carried->origin->name;
-                run->frame->instruction = instruction_behind(run, product);
-                frit_break(ev, FRIT_BREAK_BIG_INT, name ? name : "?");
-                return;
-            }
-        }
-    }
-}
-
-/* Rolling */
-
-static const frit_value *current_item(frit_eval *ev, void *data)
-{
-    const loop_run *run = data;
-    frit_node *index = ev->machine->loop->construct->index;
-    return frit_peek(ev, run->counted, frit_sub(ev->b, index, run->begin));
-}
-
-static bool run_rolled_body(loop_run *run)
-{
-    frit_step step = run->is_for ? FRIT_STEP_FOR_BODY : FRIT_STEP_WHILE_BODY;
-    if (!run->counted)
-        return iterate_once(run, step, false);
-    const frit_value *item = frit_for_alternatives(run->ev, current_item, run);
-    if (!item)
-        return false;
-    begin_body(run, step);
-    run->frame->stack[run->frame->depth++] = item;
-    frit_go_to(run->ev, run->frame, run->header->next[0]);
-    return finish_iteration(run);
-}
-
-static void complete_for(loop_run *run, const frit_open_loop *open)
-{
-    frit_eval *ev = run->ev;
-    frit_end(ev->b, open->construct);
-    frit_travel(&ev->machine->heap, open->entry);
-    go_to_header(run);
-    if (!fill_variables(run, open->construct->results.items) ||
-        !frit_finish_iteration(ev, run->counted))
-        return;
-    run->frame->depth--;
-    frit_set_context(ev, run->frame, run->outer, FRIT_STEP_FOR_AFTER);
-    frit_go_to(ev, run->frame, run->header->next[1]);
-}
-
-/* Whether the break came from not knowing something that changes with the iteration. */
-static bool unrolling_may_help(const loop_run *run, const frit_builder *entry)
-{
-    const frit_machine *m = run->ev->machine;
-    if (m->stop != FRIT_STOP_BREAK || run->site->unroll || (run->is_for && run->trips < 0))
-        return false;
-    return m->break_kind == FRIT_BREAK_VARIES || (m->break_kind == FRIT_BREAK_NEEDS_CONSTANT &&
-                                                  !(m->needed && frit_in_scope(entry, m->needed)));
-}
-
-static outcome attempt(loop_run *run)
-{
-    frit_eval *ev = run->ev;
-    frit_machine *m = ev->machine;
-    go_to_header(run);
-    frit_builder entry = *ev->b;
-    frit_node *loop = begin_loop(run);
-    if (!loop)
-        return unrolling_may_help(run, &entry) ? UNROLL : DONE;
-
-    frit_open_loop *open = FRIT_NEW(ev->ctx, frit_open_loop, 1);
-    *open = (frit_open_loop){loop, m->heap.now, m->loop, m->loop ? m->loop->depth + 1 : 1,
-                             run->site->unroll ? -1 : run->trips};
-    m->loop = open;
-    bool repeats = fill_variables(run, loop->variables.items) && run_rolled_body(run);
-    outcome result = repeats ? close_loop(run, open, &entry) : DONE;
-    m->loop = open->parent;
-    if (frit_unwinding(ev))
-        return unrolling_may_help(run, &entry) ? UNROLL : DONE;
-    if (result != DONE)
-        return result;
-
-    keep_hints(run);
-    refuse_growth(run, loop);
-    if (run->counted && !frit_unwinding(ev))
-        complete_for(run, open);
-    return DONE;
-}
-
-static bool may_roll(loop_run *run)
-{
-    frit_eval *ev = run->ev;
-    const frit_open_loop *outer = ev->machine->loop;
-    if (outer && outer->depth >= FRIT_MAX_LOOP_DEPTH)
-        return frit_break_limit(ev, "the depth of loops", FRIT_MAX_LOOP_DEPTH);
-    bool fixed = run->counted && run->begin->op == FRIT_OP_CONST && run->end->op == FRIT_OP_CONST;
-    if (!ev->settings->with_control_flow && !run->frame->internal && !fixed)
-        return frit_break(ev, FRIT_BREAK_CONTROL_FLOW, "loop");
-    return true;
-}
-
-static outcome roll(loop_run *run)
-{
-    frit_eval *ev = run->ev;
-    frit_checkpoint start = frit_checkpoint_here(ev);
-    run->counted = NULL;
-    if (run->is_for && !(frit_iterator_traits(ev, iterator_of(run)) & FRIT_ITERATOR_STEPWISE) &&
-        !(run->counted = frit_count_off(ev, iterator_of(run), &run->begin, &run->end)))
-        return DONE;
-    if (!may_roll(run))
-        return DONE;
-
-    ev->machine->nests += !ev->machine->loop;
-    run->variables.count = 0;
-    run->aliased = false;
-    take_hints(run);
-    frit_checkpoint before = frit_checkpoint_here(ev);
-    for (int attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
-        run->first_attempt = attempts == 0;
-        outcome result = attempt(run);
-        if (result != DONE)
-            frit_roll_back(ev, result == RETRY ? &before : &start);
-        if (result != RETRY)
-            return result;
-    }
-    go_to_header(run);
-    frit_break(ev, FRIT_BREAK_VARIES, "the types in a loop do not settle");
-    return DONE;
-}
-
-/* Unrolling */
-
 /* Unrolls a `while` if all of its tests turn out to be known. Otherwise leaves no trace. */
-static bool unroll_while(loop_run *run, int limit)
+static bool unroll_while(frit_loop_run *run, int limit)
 {
     frit_eval *ev = run->ev;
     frit_checkpoint start = frit_checkpoint_here(ev);
     for (int k = 0; k < limit && ev->machine->pending.count == start.pending; k++)
-        if (!iterate_once(run, FRIT_STEP_UNROLL, false))
+        if (!frit_iterate_once(run, FRIT_STEP_UNROLL, false))
             return true;
     frit_roll_back(ev, &start);
     return false;
 }
 
-static void run_while(loop_run *run)
+static void run_while(frit_loop_run *run)
 {
     frit_site *site = run->site;
     int most = run->frame->internal ? MAX_SYMBOLIC_TRIPS : SHORT_TRIPS;
@@ -447,23 +37,24 @@ static void run_while(loop_run *run)
     for (;;) {
         if (site->unroll && unroll_while(run, FRIT_MAX_UNROLL))
             return;
-        outcome result = roll(run);
-        site->unroll |= result == UNROLL;
-        run->peels += result == PEEL;
-        if (result == DONE || (result == PEEL && !iterate_once(run, FRIT_STEP_PEEL, false)))
+        frit_outcome result = frit_roll(run);
+        site->unroll |= result == FRIT_LOOP_UNROLL;
+        run->peels += result == FRIT_LOOP_PEEL;
+        if (result == FRIT_LOOP_DONE ||
+            (result == FRIT_LOOP_PEEL && !frit_iterate_once(run, FRIT_STEP_PEEL, false)))
             return;
     }
 }
 
 /* Sets `trips`, and gives the count of iterations to come if that is a constant; else -1. */
-static int64_t count_trips(loop_run *run, int traits)
+static int64_t count_trips(frit_loop_run *run, int traits)
 {
     frit_eval *ev = run->ev;
     run->trips = -1;
     if (traits & FRIT_ITERATOR_VARIES)
         return -1;
     frit_checkpoint start = frit_checkpoint_here(ev);
-    frit_node *remaining = frit_remaining(ev, iterator_of(run));
+    frit_node *remaining = frit_remaining(ev, frit_loop_iterator(run));
     frit_roll_back(ev, &start);
 
     int64_t count;
@@ -477,7 +68,7 @@ static int64_t count_trips(loop_run *run, int traits)
     return constant ? count : -1;
 }
 
-static bool is_short(const loop_run *run, int64_t count)
+static bool is_short(const frit_loop_run *run, int64_t count)
 {
     bool internal = run->frame->internal;
     return count >= 0 && count <= (internal ? SHORT_LIBRARY_TRIPS : SHORT_TRIPS) &&
@@ -485,31 +76,36 @@ static bool is_short(const loop_run *run, int64_t count)
             count * run->ev->machine->copies <= (internal ? MAX_LIBRARY_COPIES : MAX_COPIES));
 }
 
-static void run_for(loop_run *run)
+static void run_for(frit_loop_run *run)
 {
     frit_machine *m = run->ev->machine;
     int64_t copies = m->copies;
     bool brief = false;
     for (int k = 0; k <= FRIT_MAX_UNROLL; k++) {
-        go_to_header(run);
-        int traits = frit_iterator_traits(run->ev, iterator_of(run));
+        frit_go_to_header(run);
+        int traits = frit_iterator_traits(run->ev, frit_loop_iterator(run));
+        if (frit_unwinding(run->ev))
+            break;
         int64_t count = count_trips(run, traits);
         if (k == 0 && (brief = is_short(run, count)))
             m->copies *= FRIT_MAX(count, 1);
         bool fixed = traits & FRIT_ITERATOR_FIXED;
         bool asked = run->site->unroll && run->trips >= 0;
 
-        outcome result = fixed || asked || (brief && count >= 0) || count == 0 ? UNROLL : roll(run);
-        run->site->unroll |= result == UNROLL && !fixed && !brief && count != 0;
-        run->peels += result == PEEL;
-        frit_step step = result == PEEL ? FRIT_STEP_PEEL : FRIT_STEP_UNROLL;
-        if (result == DONE || !iterate_once(run, step, result == UNROLL && !fixed)) {
+        frit_outcome result = fixed || asked || (brief && count >= 0) || count == 0
+                                  ? FRIT_LOOP_UNROLL
+                                  : frit_roll(run);
+        run->site->unroll |= result == FRIT_LOOP_UNROLL && !fixed && !brief && count != 0;
+        run->peels += result == FRIT_LOOP_PEEL;
+        /* Taking a peeled loop to run at all spares what follows the types from before it. */
+        frit_step step = result == FRIT_LOOP_PEEL ? FRIT_STEP_PEEL : FRIT_STEP_UNROLL;
+        if (result == FRIT_LOOP_DONE || !frit_iterate_once(run, step, !fixed)) {
             m->copies = copies;
             return;
         }
     }
     m->copies = copies;
-    go_to_header(run);
+    frit_go_to_header(run);
     frit_break_limit(run->ev, "the length of a loop that must be unrolled", FRIT_MAX_UNROLL);
 }
 
@@ -518,7 +114,7 @@ void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop)
     const frit_code_block *header = &frame->code->blocks[loop->header];
     const frit_origin *scope = frame->scope;
     frit_begin_instruction(ev, frame, header->instructions);
-    loop_run run = {
+    frit_loop_run run = {
         .ev = ev,
         .frame = frame,
         .code = loop,
@@ -532,7 +128,7 @@ void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop)
         run.is_for ? frit_begin_cover(ev, header->instructions) : (frit_cover_check){0};
     if (!run.is_for)
         run_while(&run);
-    else if (frit_is_generator(iterator_of(&run)))
+    else if (frit_is_generator(frit_loop_iterator(&run)))
         frit_consume_generator(ev, frame, loop->header);
     else
         run_for(&run);

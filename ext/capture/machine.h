@@ -140,6 +140,8 @@ static inline bool frit_unwinding(const frit_eval *ev)
 void *frit_break_limit(frit_eval *ev, const char *what, int limit);
 /* Raises an exception, or its class. */
 void *frit_raise_value(frit_eval *ev, const frit_value *exception);
+/* Ends a path that is never taken, such as one on alternatives that cannot occur together. */
+void *frit_dead_end(frit_eval *ev);
 /* Counts an instruction. False if a limit is passed or a signal handler has raised. */
 bool frit_take_step(frit_eval *ev);
 

@@ -169,7 +169,8 @@ static const frit_value *on_containers(frit_eval *ev, frit_operator op, bool in_
         return frit_call_helper(ev, in_place ? "unite_in_place" : "unite", FRIT_ARGS(x, y));
     if (op == FRIT_OPERATOR_MUL && in_place && frit_is_list(x) && is_integer(y))
         return frit_call_helper(ev, "repeat_in_place", FRIT_ARGS(x, y));
-    if (in_place && frit_is_list(x)) return frit_refuse_operands(ev, operators[op].symbol, x, y);
+    if (in_place && frit_is_list(x))
+        return frit_refuse_operands(ev, operators[op].symbol, x, y);
     if (op == FRIT_OPERATOR_MUL && frit_is_tuple_or_list(x) && is_integer(y))
         return repeat(ev, x, y);
     if (op == FRIT_OPERATOR_MUL && frit_is_tuple_or_list(y) && is_integer(x))

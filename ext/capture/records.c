@@ -82,7 +82,7 @@ static frit_node *get_field(frit_builder *b, frit_node *list, frit_node *positio
 const frit_value *frit_records_get(frit_eval *ev, const frit_value *records, frit_node *position)
 {
     if (!records->element)
-        return frit_raise(ev, PyExc_IndexError, "list index out of range");
+        return frit_dead_end(ev);
     if (position && !may_use_lists(ev))
         return NULL;
 

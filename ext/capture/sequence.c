@@ -8,8 +8,10 @@
 #include "capture/records.h"
 #include "numeric/numeric.h"
 
-/* Up to this many numbers are chosen among by selects; more are first put in records. */
-enum { MAX_SELECTS = 32 };
+enum {
+    MAX_SELECTS = 4, /* More numbers than this are looked up in memory. */
+    MAX_SHORT_TABLE = 32,
+};
 
 const frit_value *frit_join_tuples(frit_eval *ev, const frit_value *first, const frit_value *second)
 {
@@ -87,6 +89,48 @@ static frit_node **numbers_in(frit_eval *ev, const frit_value *items, bool *pyth
     return nodes;
 }
 
+bool frit_is_long_table(frit_eval *ev, const frit_value *sequence)
+{
+    bool python = false;
+    const frit_value *items =
+        frit_is_list(sequence) ? frit_list_contents(ev, sequence->object) : sequence;
+    return items && items->count > MAX_SHORT_TABLE && numbers_in(ev, items, &python);
+}
+
+/* A cursor before the outermost loop that none of the nodes depends on. */
+static frit_builder hoisted(const frit_builder *b, int count, frit_node *const nodes[])
+{
+    frit_builder best = *b;
+    for (frit_node *s = b->region->owner; s; s = s->region->owner) {
+        for (int k = 0; k < count; k++) {
+            const frit_node *definer = frit_definer(nodes[k]);
+            if (definer && (definer == s || frit_encloses(s, definer)))
+                return best;
+        }
+        if (frit_is_loop(s))
+            best = frit_builder_before(b->graph, s);
+    }
+    return best;
+}
+
+static frit_node *pick_number(frit_builder *b, int count, frit_node *const numbers[],
+                              frit_node *position)
+{
+    if (count <= MAX_SELECTS) {
+        frit_node *chosen = numbers[0];
+        for (int k = 1; k < count; k++)
+            chosen = frit_select(b, frit_binary(b, FRIT_OP_EQ, position, frit_int(b, k)),
+                                 numbers[k], chosen);
+        return chosen;
+    }
+    frit_builder early = hoisted(b, count, numbers);
+    frit_node *table =
+        frit_alloc(&early, numbers[0]->type.dtype, 1, (frit_node *[]){frit_int(b, count)}, NULL);
+    for (int k = 0; k < count; k++)
+        frit_store(&early, table, (frit_node *[]){frit_int(b, k)}, numbers[k]);
+    return frit_load(b, table, &position);
+}
+
 /* Whether the position comes from a loop that is no longer than the sequence, more or less. */
 static bool is_worth_unrolling(const frit_eval *ev, const frit_node *position, int count)
 {
@@ -107,23 +151,12 @@ static const frit_value *pick_among(frit_eval *ev, const frit_value *items, frit
     frit_builder *b = ev->b;
     int64_t at;
     if (frit_as_int(position, &at) || items->count == 0)
-        return items->count && at >= 0 && at < items->count
-                   ? items->items[at]
-                   : frit_raise(ev, PyExc_IndexError, "index out of range");
+        return items->count && at >= 0 && at < items->count ? items->items[at] : frit_dead_end(ev);
 
     bool python = false;
     frit_node **numbers = numbers_in(ev, items, &python);
-    if (numbers && (items->count <= MAX_SELECTS || frit_in_each(ev))) {
-        frit_node *chosen = numbers[0];
-        for (int k = 1; k < items->count; k++)
-            chosen = frit_select(b, frit_binary(b, FRIT_OP_EQ, position, frit_int(b, k)),
-                                 numbers[k], chosen);
-        return frit_scalar_value(ev, chosen, python);
-    }
-    if (numbers) {
-        const frit_value *records = frit_records_for(ev, items, NULL);
-        return records ? frit_records_get(ev, records, position) : NULL;
-    }
+    if (numbers)
+        return frit_scalar_value(ev, pick_number(b, items->count, numbers, position), python);
     if (is_worth_unrolling(ev, position, items->count))
         return frit_demand_int(ev, position, "the index", &at)
                    ? pick_among(ev, items, frit_int(b, at))

@@ -87,6 +87,15 @@ PyObject *frit_keep(frit_eval *ev, PyObject *fresh)
     return kept ? fresh : NULL;
 }
 
+static bool stops_a_generator(const frit_eval *ev, const frit_value *exception)
+{
+    const frit_frame *frame = ev->machine->frame;
+    while (frame && !frame->consumer)
+        frame = frame->caller;
+    return frame && (exception->constant == PyExc_StopIteration ||
+                     (PyObject *)frit_type_of(exception) == PyExc_StopIteration);
+}
+
 void *frit_raise_value(frit_eval *ev, const frit_value *exception)
 {
     if (!exception)
@@ -95,6 +104,8 @@ void *frit_raise_value(frit_eval *ev, const frit_value *exception)
         return frit_break(ev, FRIT_BREAK_HANDLER, "try");
     if (frit_in_each(ev))
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "an exception inside an array operation");
+    if (stops_a_generator(ev, exception))
+        return frit_raise(ev, PyExc_RuntimeError, "generator raised StopIteration");
     frit_result *result = frit_export_final(ev, exception);
     if (result)
         frit_exit_raising(ev->boundary, ev->b, result);
@@ -130,6 +141,14 @@ void *frit_raise_pending(frit_eval *ev)
     return recipe ? raise_with(ev, PyTuple_GET_ITEM(recipe, 0),
                                frit_constant_value(ev, PyTuple_GET_ITEM(recipe, 1)))
                   : NULL;
+}
+
+void *frit_dead_end(frit_eval *ev)
+{
+    if (frit_in_each(ev))
+        return frit_break(ev, FRIT_BREAK_VARIES, "a container varies inside an array operation");
+    frit_exit_raising(ev->boundary, ev->b, frit_result_constant(ev->boundary, PyExc_SystemError));
+    return NULL;
 }
 
 bool frit_take_step(frit_eval *ev)

@@ -84,7 +84,7 @@ def test_arrays_chosen_at_run_time(a, steps):
     return buffers
 
 
-@twins(([GRID[:k + 1] for k in range(5)] * 2,))
+@twins(([GRID[: k + 1] for k in range(5)] * 2,))
 def test_a_counter_indexes_unlike_arrays(arrays):
     total = 0.0
     for i in range(len(arrays)):
@@ -173,3 +173,13 @@ def test_a_stored_list_changes_later(a, state, n):
     for i in range(n):
         seen.append(a[i])
     return seen
+
+
+@twins((INTS, [k / 7 for k in range(40)]))
+def test_long_tables_of_numbers(a, weights):
+    steps = (1, 4, 9, 16, 25, 36, 49, 64, 81)
+    total, repeated = 0.0, [a[0]]
+    for k, weight in enumerate(weights):
+        total += weight * steps[a[k % len(a)]]
+    repeated *= 3
+    return total, repeated
