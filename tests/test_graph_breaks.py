@@ -120,6 +120,18 @@ def test_scalar_regions_are_inlined():
     assert launches(f, 100) == 0
 
 
+def test_int_that_grows_in_a_split_loop_stays_exact():
+    def f(visits):
+        product = 1
+        for k in range(1, 30):
+            visits += k * 2
+            product *= k
+            opaque()
+        return product, visits.tolist()
+
+    assert frit.jit(f)(np.zeros(9)) == f(np.zeros(9))
+
+
 def test_new_defaults_are_seen():
     def f(x, shift=1.0):
         opaque()

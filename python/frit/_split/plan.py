@@ -4,12 +4,12 @@ A plan only grows, and each break makes the runs of statements that are left for
 """
 
 import ast
-import itertools
 from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
 from .flow import Entry, Flow
+from .growth import grows, int_names, may_write
 from .hoist import Hoister
 from .syntax import (
     DEFINITIONS,
@@ -27,7 +27,7 @@ from .syntax import (
     replace,
     walk_now,
 )
-from .variables import NO_NAMES, Names, declared, local_names, shared_names
+from .variables import NO_NAMES, Names, binds, declared, local_names, shared_names
 from .work import Work
 
 # Where a piece of source starts and ends, each as a line and a column.
@@ -57,6 +57,7 @@ class Plan:
         self.cuts: set[ast.stmt] = set()  # No region runs on into one of these.
         self.foreign_calls: set[Span] = set()  # Seen to call something that is not the user's.
         self.users_code: set[Span] = set()  # Seen to run some that is.
+        self._ints = int_names(definition)
         self._splits: dict[ast.stmt, Block] = {}
 
         positional = definition.args.posonlyargs + definition.args.args
@@ -98,19 +99,22 @@ class Plan:
         if culprits:
             path = path[: culprits[-1] + 1]
             if kind == "BIG_INT":
-                self._cut_after_writes(path[-1].body)
+                self._isolate_growth(path[-1].body, binds(path[-1]))
         self._keep_in_python(path)
 
-    def _cut_after_writes(self, block: Block) -> None:
-        """Let no product follow a write in one region, so that an overflow can rerun in Python."""
-        for previous, statement in itertools.pairwise(self.current(block)):
-            if not _only_binds(previous):
-                self.cuts.add(statement)
+    def _isolate_growth(self, block: Block, names: Names) -> None:
+        """Start a new region wherever one of the names may grow after a write."""
+        written = False
         for statement in self.current(block):
-            if blocks(statement) and not isinstance(statement, LOOPS):
-                self.python.add(statement)
-                for inner in blocks(statement):
-                    self._cut_after_writes(inner)
+            if grows(statement, names):
+                if written:
+                    self.cuts.add(statement)
+                    written = False
+                if not isinstance(statement, LOOPS):  # Capture itself refuses such a loop.
+                    for inner in blocks(statement):
+                        self.python.add(statement)
+                        self._isolate_growth(inner, names)
+            written |= may_write(statement)
 
     def keep_all(self, block: Block) -> None:
         for statement in self.current(block):
@@ -142,6 +146,8 @@ class Plan:
                 if hoister.statements != [statement]:
                     self._splits[statement] = hoister.statements
                 self.python |= hoister.python
+                if isinstance(statement, LOOPS):
+                    self._isolate_growth(statement.body, self._ints)
 
     def _bound_before(self, wanted: ast.stmt, block: Block, entry: Entry) -> Names | None:
         """Return the local variables that are certainly bound, if the block holds the statement."""
@@ -207,11 +213,6 @@ def _needs_frame(node: ast.AST) -> bool:
             isinstance(part, _SUSPENDING) or getattr(part, "is_async", 0) for part in walk_now(node)
         )
     return isinstance(node, _SUSPENDING)
-
-
-def _only_binds(statement: ast.stmt) -> bool:
-    targets = statement.targets if isinstance(statement, ast.Assign) else [statement]
-    return all(isinstance(target, ast.Name) for target in targets)
 
 
 def _binds_closure(statement: ast.stmt) -> bool:
