@@ -1,161 +1,257 @@
-/* emit_each.c: C for an `each`: a SIMD loop if it is innermost, with its results accumulated. */
+/* emit_each.c: C for an `each`: a SIMD loop if it is innermost, with its results accumulated.
+ *
+ * A vectorised result has one accumulator per lane, in an array that compilers keep in a register.
+ * OpenMP's own reductions cost more to start and finish than a short row takes, and would leave the
+ * order of a sum to the compiler.
+ */
 #include "codegen/emitter.h"
 
-/* So few terms are added one after another. */
-enum { FEW_TERMS = 16 };
-
-typedef enum {
-    IN_ORDER,
-    PAIRWISE,
-    BY_LANE, /* In a SIMD reduction, which needs C's own operators. */
-} method;
+enum {
+    FEW_TERMS = 16, /* So few are added one after another. */
+    VECTOR_BYTES = 32,
+    FEWEST_LANES = 4,
+    MANY_LANES = 16, /* From here on, a scalar tail would take longer than the vectors. */
+};
 
 typedef struct {
     frit_op op;
     frit_dtype dtype;
-    method method;
-    const char *name;
+    bool pairwise;
+    const char *name, *identity;
 } accumulator;
 
-static bool is_float_extreme(const accumulator *a)
-{
-    return frit_dtype_in(a->dtype, FRIT_F) && (a->op == FRIT_OP_MIN || a->op == FRIT_OP_MAX);
-}
+typedef struct {
+    frit_node *each;
+    const char *begin, *end;
+    size_t count;
+    accumulator *totals;
+} loop;
 
-/* Sums of integers wrap, and a bool is as wide as its neighbours so as not to widen the vectors. */
-static const char *lane_type(frit_emitter *e, const accumulator *a, int widest)
-{
-    if (a->dtype == FRIT_BOOL)
-        return FRIT_TEXT(e, "frit_u%d", 8 * FRIT_MIN(widest, 8));
-    if (frit_dtype_in(a->dtype, FRIT_S) && a->op != FRIT_OP_MIN && a->op != FRIT_OP_MAX)
-        return FRIT_TEXT(e, "frit_u%d", 8 * frit_dtypes[a->dtype].bytes);
-    return frit_c_element(e, a->dtype);
-}
-
-static const char *lane_operator(const accumulator *a)
-{
-    bool is_bool = a->dtype == FRIT_BOOL;
-    switch (a->op) {
-    case FRIT_OP_ADD:
-        return is_bool ? "|" : "+";
-    case FRIT_OP_MUL:
-        return is_bool ? "&" : "*";
-    case FRIT_OP_MIN:
-        return is_bool ? "&" : "min";
-    case FRIT_OP_MAX:
-        return is_bool ? "|" : "max";
-    default:
-        return a->op == FRIT_OP_AND ? "&" : a->op == FRIT_OP_OR ? "|" : "^";
-    }
-}
-
-static accumulator start(frit_emitter *e, const frit_node *each, size_t k, method method)
+static accumulator start(frit_emitter *e, const frit_node *each, size_t k, bool many)
 {
     frit_writer *w = &e->f->body;
-    accumulator a = {(frit_op)each->attrs[k], each->results.items[k]->type.dtype, method};
-    const char *identity = frit_c_value(e, frit_identity(&e->b, a.op, a.dtype));
-
+    accumulator a = {(frit_op)each->attrs[k], each->results.items[k]->type.dtype};
+    a.pairwise = many && a.op == FRIT_OP_ADD && frit_dtype_in(a.dtype, FRIT_FC);
+    a.identity = frit_c_value(e, frit_identity(&e->b, a.op, a.dtype));
     a.name = frit_new_name(e, "total");
-    if (method == PAIRWISE && (a.op != FRIT_OP_ADD || !frit_dtype_in(a.dtype, FRIT_FC)))
-        a.method = IN_ORDER;
-    if (a.method == PAIRWISE) {
+
+    if (a.pairwise) {
         frit_line(w, "frit_pairwise_%s %s;", frit_dtypes[a.dtype].name, a.name);
         frit_line(w, "%s.count = 0;", a.name);
-    } else if (a.method == IN_ORDER) {
-        frit_line(w, "%s%s = %s;", frit_c_type(e, FRIT_SCALAR(a.dtype)), a.name, identity);
     } else {
-        const char *type = lane_type(e, &a, frit_widest_scalar(e->graph, each));
-        frit_line(w, "%s %s = %s;", type, a.name, identity);
-        if (is_float_extreme(&a))
-            frit_line(w, "%s %s_nan = 0;", type, a.name);
+        frit_line(w, "%s%s = %s;", frit_c_type(e, FRIT_SCALAR(a.dtype)), a.name, a.identity);
     }
     return a;
 }
 
 static void include(frit_emitter *e, const accumulator *a, const char *x)
 {
-    frit_writer *w = &e->f->body;
-    const char *total = a->name, *sign = lane_operator(a);
-
-    if (a->method == PAIRWISE)
-        frit_line(w, "frit_include_%s(&%s, %s);", frit_dtypes[a->dtype].name, total, x);
-    else if (a->method == IN_ORDER)
-        frit_line(w, "%s = %s;", total, frit_c_apply(e, a->op, a->dtype, total, x));
-    else if (!sign[1])
-        frit_line(w, "%s %s= %s;", total, sign, x);
+    if (a->pairwise)
+        frit_line(&e->f->body, "frit_include_%s(&%s, %s);", frit_dtypes[a->dtype].name, a->name, x);
     else
-        frit_line(w, "%s = %s %s %s ? %s : %s;", total, x, a->op == FRIT_OP_MIN ? "<" : ">", total,
-                  x, total);
-    if (a->method == BY_LANE && is_float_extreme(a))
-        frit_line(w, "%s_nan += %s != %s ? %s : 0;", total, x, x, x);
+        frit_line(&e->f->body, "%s = %s;", a->name, frit_c_apply(e, a->op, a->dtype, a->name, x));
 }
 
 static void finish(frit_emitter *e, const accumulator *a, const frit_node *result)
 {
-    const char *value = a->name;
-    if (a->method == PAIRWISE)
-        value = FRIT_TEXT(e, "frit_total_%s(&%s)", frit_dtypes[a->dtype].name, a->name);
-    else if (a->method == BY_LANE && is_float_extreme(a))
-        value = FRIT_TEXT(e, "%s_nan != 0 ? %s_nan : %s", a->name, a->name, a->name);
-
-    const char *name = frit_new_name(e, "v");
-    frit_line(&e->f->body, "%s%s = %s;", frit_c_type(e, result->type), name, value);
+    const char *name = a->name;
+    if (a->pairwise) {
+        name = frit_new_name(e, "v");
+        frit_line(&e->f->body, "%s%s = frit_total_%s(&%s);", frit_c_type(e, result->type), name,
+                  frit_dtypes[a->dtype].name, a->name);
+    }
     frit_name(e, result, name);
 }
 
-static bool vectorises(const frit_node *each)
+/* Writes the body's statements, and returns what it yields. */
+static const char **emit_body(frit_emitter *e, const loop *l, const char *index)
+{
+    const char **terms = FRIT_NEW(e->ctx, const char *, l->count);
+    size_t named = e->f->trail.count;
+    frit_name(e, l->each->index, index);
+    for (frit_node *s = l->each->body->first; s->next; s = s->next)
+        frit_emit_statement(e, s);
+    for (size_t k = 0; k < l->count; k++)
+        terms[k] = frit_c_value(e, frit_yielded(l->each, k));
+    frit_forget_names(e, named);
+    return terms;
+}
+
+static void emit_in_order(frit_emitter *e, const loop *l, const char *begin)
+{
+    const char *i = frit_new_name(e, "i");
+    frit_open(&e->f->body, "for (frit_i64 %s = %s; %s < %s; %s++)", i, begin, i, l->end, i);
+    const char **terms = emit_body(e, l, i);
+    for (size_t k = 0; k < l->count; k++)
+        include(e, &l->totals[k], terms[k]);
+    frit_close(&e->f->body);
+}
+
+/* Enough lanes for the narrowest type to fill a vector, as compilers require. */
+static int lane_count(const frit_node *each)
+{
+    int narrowest = VECTOR_BYTES / FEWEST_LANES;
+    FRIT_WITHIN (s, each)
+        if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+            narrowest = FRIT_MIN(narrowest, frit_dtypes[s->args[0]->type.dtype].bytes);
+    FRIT_FOR_EACH (result, each->results)
+        if ((*result)->type.dtype != FRIT_BOOL)
+            narrowest = FRIT_MIN(narrowest, frit_dtypes[(*result)->type.dtype].bytes);
+    return VECTOR_BYTES / narrowest;
+}
+
+/* The lanes of a bool are integers as wide as the rest. */
+static const char *lane_type(frit_emitter *e, const accumulator *a, int lanes)
+{
+    if (a->dtype == FRIT_BOOL)
+        return FRIT_TEXT(e, "frit_u%d", 8 * VECTOR_BYTES / lanes);
+    return frit_c_element(e, a->dtype);
+}
+
+static const char *in_lane(frit_emitter *e, const accumulator *a, const char *x, const char *y)
+{
+    if (a->dtype != FRIT_BOOL)
+        return frit_c_apply(e, a->op, a->dtype, x, y);
+    bool all = a->op == FRIT_OP_AND || a->op == FRIT_OP_MUL || a->op == FRIT_OP_MIN;
+    return FRIT_TEXT(e, "%s %s %s", x, a->op == FRIT_OP_XOR ? "^" : all ? "&" : "|", y);
+}
+
+/* Lanes `first`, `first + step` and so on, combined in halves. */
+static const char *lane_tree(frit_emitter *e, const accumulator *a, int first, int step, int lanes)
+{
+    if (step == lanes)
+        return FRIT_TEXT(e, "%s_lanes[%d]", a->name, first);
+    const char *left = lane_tree(e, a, first, 2 * step, lanes);
+    const char *right = lane_tree(e, a, first + step, 2 * step, lanes);
+    return FRIT_TEXT(e, "(%s)", in_lane(e, a, left, right));
+}
+
+static void open_lanes(frit_writer *w, int lanes)
+{
+    frit_line(w, "#pragma omp simd");
+    frit_open(w, "for (frit_i64 lane = 0; lane < %d; lane++)", lanes);
+}
+
+static void combine_lanes(frit_emitter *e, const accumulator *a, int lanes)
+{
+    frit_writer *w = &e->f->body;
+    for (; lanes > FEWEST_LANES; lanes /= 2) {
+        const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
+        open_lanes(w, lanes / 2);
+        frit_line(w, "%s = %s;", lane,
+                  in_lane(e, a, lane, FRIT_TEXT(e, "%s_lanes[lane + %d]", a->name, lanes / 2)));
+        frit_close(w);
+    }
+    frit_line(w, "%s = %s;", a->name, lane_tree(e, a, 0, 1, lanes));
+}
+
+static bool counts_repeats(frit_op op, frit_dtype dtype)
+{
+    return op == FRIT_OP_XOR || (dtype != FRIT_BOOL && (op == FRIT_OP_ADD || op == FRIT_OP_MUL));
+}
+
+/* Whether the last vector may step back over iterations that have run. */
+static bool may_repeat(frit_emitter *e, frit_node *each)
+{
+    for (size_t k = 0; k < each->results.count; k++) {
+        frit_dtype dtype = each->results.items[k]->type.dtype;
+        if (counts_repeats((frit_op)each->attrs[k], dtype) &&
+            (each->attrs[k] == FRIT_OP_MUL || !frit_dtype_in(dtype, FRIT_I)))
+            return false;
+    }
+    frit_accesses accesses = frit_accesses_of(e->graph, each);
+    FRIT_FOR_EACH (access, accesses)
+        if (!access->write && frit_may_write(&e->memory, accesses, access->array))
+            return false;
+    return frit_enclosing_each(each);
+}
+
+static void emit_vectors(frit_emitter *e, const loop *l, const char *i, int lanes, bool overlap)
+{
+    frit_writer *w = &e->f->body;
+    if (overlap) {
+        frit_open(w, "for (; %s < %s && %s - %s >= %d; %s += %d)", i, l->end, l->end, l->begin,
+                  lanes, i, lanes);
+        frit_line(w, "frit_i64 first = frit_min_i64(%s, %s - %d);", i, l->end, lanes);
+    } else {
+        frit_open(w, "for (; %s <= %s - %d; %s += %d)", i, l->end, lanes, i, lanes);
+    }
+    open_lanes(w, lanes);
+    const char **terms = emit_body(e, l, FRIT_TEXT(e, "(%s + lane)", overlap ? "first" : i));
+    for (size_t k = 0; k < l->count; k++) {
+        const accumulator *a = &l->totals[k];
+        const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
+        const char *term = terms[k];
+        if (overlap && counts_repeats(a->op, a->dtype))
+            term = FRIT_TEXT(e, "(%s & frit_lane_masks[32 + first - %s + lane])", term, i);
+        frit_line(w, "%s = %s;", lane, in_lane(e, a, lane, term));
+    }
+    frit_close(w);
+    frit_close(w);
+}
+
+static void emit_in_lanes(frit_emitter *e, const loop *l, int lanes, bool overlap)
+{
+    frit_writer *w = &e->f->body;
+    const char *i = frit_new_name(e, "i");
+    int64_t trips;
+
+    for (const accumulator *a = l->totals; a < l->totals + l->count; a++) {
+        frit_write(w, "%s %s_lanes[] = {%s", lane_type(e, a, lanes), a->name, a->identity);
+        for (int lane = 1; lane < lanes; lane++)
+            frit_write(w, ", %s", a->identity);
+        frit_line(w, "};");
+    }
+    frit_line(w, "frit_i64 %s = %s;", i, l->begin);
+    emit_vectors(e, l, i, lanes, overlap);
+    for (size_t k = 0; k < l->count; k++)
+        combine_lanes(e, &l->totals[k], lanes);
+    if (l->each == e->f->loop || !frit_as_int(frit_trips(e->graph, l->each), &trips) ||
+        trips % lanes)
+        emit_in_order(e, l, i);
+}
+
+static bool vectorises(frit_emitter *e, const frit_node *each)
 {
     FRIT_FOR_EACH (result, each->results)
         if (frit_dtype_in((*result)->type.dtype, FRIT_C))
             return false;
-    return frit_holds_flat_body(each) && !frit_holds(each, FRIT_OP_BLOCK);
-}
-
-static void write_pragma(frit_writer *w, const accumulator totals[], size_t count)
-{
-    frit_write(w, "#pragma omp simd");
-    for (size_t k = 0; k < count; k++) {
-        frit_write(w, " reduction(%s: %s)", lane_operator(&totals[k]), totals[k].name);
-        if (is_float_extreme(&totals[k]))
-            frit_write(w, " reduction(+: %s_nan)", totals[k].name);
-    }
-    frit_write(w, "\n");
+    FRIT_WITHIN (s, each)
+        if (s->op == FRIT_OP_JUMP && s->target != frit_parent(s))
+            return false;
+    return frit_holds_flat_body(each) &&
+           (!frit_enclosing_each(each) || frit_estimated_trips(e->graph, each) >= FEWEST_LANES ||
+            each->results.count);
 }
 
 void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const char *end)
 {
-    frit_writer *w = &e->f->body;
     size_t count = each->results.count;
-    accumulator *totals = FRIT_NEW(e->ctx, accumulator, count);
-    bool simd = vectorises(each);
-    bool few = frit_trips(e->graph, each)->range.high <= FEW_TERMS;
+    loop l = {each, begin, end, count, FRIT_NEW(e->ctx, accumulator, count)};
+    int64_t most = frit_trips(e->graph, each)->range.high;
+    bool simd = vectorises(e, each);
+    int lanes = lane_count(each);
+    bool overlap = simd && lanes >= MANY_LANES && may_repeat(e, each);
 
     frit_hoist(e, each);
     for (size_t k = 0; k < count; k++)
-        totals[k] = start(e, each, k, simd ? BY_LANE : few ? IN_ORDER : PAIRWISE);
-    if (simd)
-        write_pragma(w, totals, count);
-
-    size_t named = e->f->trail.count;
-    const char *i = frit_new_name(e, "i");
-    frit_open(w, "for (frit_i64 %s = %s; %s < %s; %s++)", i, begin, i, end, i);
-    frit_name(e, each->index, i);
-    for (frit_node *s = each->body->first; s->next; s = s->next)
-        frit_emit_statement(e, s);
+        l.totals[k] = start(e, each, k, !simd && most > FEW_TERMS);
+    if (simd && (count || overlap) && most >= lanes) {
+        emit_in_lanes(e, &l, lanes, overlap);
+    } else {
+        if (simd && !count)
+            frit_line(&e->f->body, "#pragma omp simd");
+        emit_in_order(e, &l, begin);
+    }
     for (size_t k = 0; k < count; k++)
-        include(e, &totals[k], frit_c_value(e, frit_yielded(each, k)));
-    frit_close(w);
-    frit_forget_names(e, named);
-
-    for (size_t k = 0; k < count; k++)
-        finish(e, &totals[k], each->results.items[k]);
+        finish(e, &l.totals[k], each->results.items[k]);
 }
 
 void frit_emit_totals(frit_emitter *e, frit_node *each, const char *const partials[],
                       const char *count)
 {
     for (size_t k = 0; k < each->results.count; k++) {
-        accumulator total = start(e, each, k, PAIRWISE);
+        accumulator total = start(e, each, k, true);
         frit_open(&e->f->body, "for (frit_i64 piece = 0; piece < %s; piece++)", count);
         include(e, &total, FRIT_TEXT(e, "%s[piece]", partials[k]));
         frit_close(&e->f->body);

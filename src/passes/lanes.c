@@ -6,8 +6,8 @@
 enum {
     VECTOR_BYTES = 32,
     CACHE_LINE = 64,
-    LOOP_START = 6,
-    LANE_SUM = 25,
+    LOOP_START = 4,
+    LANE_SUM = 6,
     WIDEST_STRIP = 256,
     LARGEST_PACKED = 1 << 19, /* Bytes: a copy should stay in cache. */
     PACKED_REUSE = 6,

@@ -18,8 +18,10 @@ static const pass PASSES[] = {
     {"inline", frit_inline_producers, 2},
     {"unroll", frit_unroll, 2},
     {"fuse", frit_fuse_loops, 6},
-    {"contract", frit_contract_temporaries, 1},
     {"swap", frit_swap_buffers, 8},
+    {"align", frit_align_updates, 1},
+    {"fuse-aligned", frit_fuse_loops, 3},
+    {"contract", frit_contract_temporaries, 1},
     {"gather", frit_gather_loops, 3},
     /* From here on, passes know that the target is a CPU. */
     {"cut", frit_cut_loops, 3},

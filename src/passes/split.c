@@ -74,7 +74,7 @@ static tests tests_in(frit_graph *g, const frit_node *loop)
     if (loop->op != FRIT_OP_EACH || frit_estimated_trips(g, loop) < SHORTEST)
         return found;
     FRIT_WITHIN (s, loop) {
-        if (s->op == FRIT_OP_IF)
+        if (s->op == FRIT_OP_IF && (frit_enclosing_loop(s) != loop || !frit_holds_loop(loop)))
             find_tests(&b, loop, &found, s->args[0], SEARCH_DEPTH);
         if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
             for (int axis = 0; axis < s->args[0]->type.rank; axis++)

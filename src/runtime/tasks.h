@@ -23,6 +23,9 @@ enum {
     FRIT_PIECES = 64,      /* A reduction is cut alike for any number of threads. */
 };
 
+/* From position 32 - n on, a mask that drops n lanes. */
+static const frit_i8 frit_lane_masks[64] __attribute__((unused)) = {[32 ... 63] = -1};
+
 /* Counts work off, and polls when enough has been done. */
 static inline int frit_burn(frit_launch *launch, int64_t *fuel, int64_t cycles)
 {
