@@ -11,8 +11,8 @@ import numpy as np
 import frit
 
 DTYPES = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "float32"]
-CALLS = 20_000
-ROUNDS = 60
+CALLS = 2_000
+ROUNDS = 600
 
 
 def function(a, b):

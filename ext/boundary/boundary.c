@@ -77,19 +77,6 @@ bool frit_boundary_begin(frit_boundary *bd, frit_graph *g, frit_routes *routes,
     return guard_call(bd);
 }
 
-void frit_boundary_restart(frit_boundary *bd, frit_graph *g)
-{
-    frit_boundary old = *bd;
-    frit_ctx_release(&old.arena);
-    *bd = (frit_boundary){.kept = old.kept,
-                          .graph = g,
-                          .routes = old.routes,
-                          .call = old.call,
-                          .settings = old.settings,
-                          .exporting = old.exporting};
-    guard_call(bd);
-}
-
 void frit_boundary_seal(frit_boundary *bd)
 {
     frit_ctx *ctx = frit_lasting(bd);

@@ -16,8 +16,4 @@
 
 typedef struct frit_boundary frit_boundary;
 
-/* Forgets everything but the call and its routes, for a capture that starts over on a new graph
- * in the same context. */
-void frit_boundary_restart(frit_boundary *bd, frit_graph *g);
-
 #endif

@@ -177,7 +177,7 @@ static int store(frit_replay_kind kind, PyObject *target, PyObject *key, PyObjec
 {
     switch (kind) {
     case FRIT_REPLAY_ITEM:
-        return value ? PyObject_SetItem(target, key, value) : PyObject_DelItem(target, key);
+        return PyObject_SetItem(target, key, value);
     case FRIT_REPLAY_ATTRIBUTE:
         /* A class caches its attributes, and only its own setter tells it of a change. */
         return PyType_Check(target) ? PyType_Type.tp_setattro(target, key, value)

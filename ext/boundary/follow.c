@@ -114,8 +114,6 @@ static PyObject *borrowed_step(const frit_route *route, PyObject *from)
     switch (route->kind) {
     case FRIT_ROUTE_CONTENTS:
         return PyCell_Check(from) ? PyCell_GET(from) : NULL;
-    case FRIT_ROUTE_TYPE:
-        return (PyObject *)Py_TYPE(from);
     case FRIT_ROUTE_CLASS_ATTRIBUTE:
         return PyType_Check(from) ? class_attribute(route, (PyTypeObject *)from) : NULL;
     case FRIT_ROUTE_OWN_ATTRIBUTE:

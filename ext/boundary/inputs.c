@@ -33,6 +33,7 @@ static frit_node *add_param(input *in, frit_feed feed, const char *name, frit_ty
 {
     assert(in->bd->feeds.count == in->bd->graph->params.count);
     feed.route = in->route;
+    feed.is_i64 = frit_same_type(type, FRIT_SCALAR(FRIT_I64));
     FRIT_PUSH(frit_lasting(in->bd), in->bd->feeds, feed);
     return frit_add_param(&in->b, name, type, range, sample);
 }

@@ -20,7 +20,6 @@ typedef struct {
     frit_slot constant;
 } frit_datum;
 
-#define FRIT_INT_FIELD(value) ((frit_datum){FRIT_FIELD_CONSTANT, 0, {.i64 = (value)}})
 #define FRIT_OUTPUT_FIELD(slot) ((frit_datum){FRIT_FIELD_OUTPUT, (slot), {0}})
 #define FRIT_LOCAL_FIELD(position) ((frit_datum){FRIT_FIELD_LOCAL, (position), {0}})
 
@@ -100,7 +99,7 @@ typedef enum {
 
 /* A store into one of the caller's objects, made after the launch, however that ends, if the i64
  * in `reached` is not zero. Stores are made in the order of these calls, and not at all before a
- * rerun in Python. A null `value` deletes. */
+ * rerun in Python. */
 void frit_replay(frit_boundary *bd, frit_datum reached, frit_replay_kind kind, frit_result *target,
                  frit_result *key, frit_result *value);
 

@@ -23,7 +23,6 @@ typedef struct frit_route frit_route;
     X(GLOBAL,          "global")           /* a function; a name in its globals, else builtins */ \
     X(CELL,            "cell")             /* a function; a position in its closure            */ \
     X(CONTENTS,        "contents")         /* a cell                                           */ \
-    X(TYPE,            "type")             /* anything                                         */ \
     X(CLASS_ATTRIBUTE, "class_attribute")  /* a class; a name along its MRO, left unbound      */ \
     X(OWN_ATTRIBUTE,   "own_attribute")    /* an instance or module; a name in its `__dict__`  */ \
     X(MEMBER,          "member")           /* anything; a name that its class serves from C:   */ \

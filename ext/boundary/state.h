@@ -20,6 +20,7 @@ typedef struct {
     } kind;
     int axis;
     const frit_route *route;
+    bool is_i64;
 } frit_feed;
 
 typedef struct {

@@ -44,7 +44,7 @@ static bool translate(void *data)
     frit_time_phase("emit", start);
 
     describe(j, g, mode);
-    j->variant->brief = frit_is_brief(g);
+    j->variant->brief_limit = frit_brief_limit(g);
     frit_boundary_seal(&j->variant->boundary);
     return true;
 }

@@ -65,9 +65,10 @@ static PyObject *add(frit_dispatcher *self, PyObject *args)
     frit_variant *variant;
     if (!PyArg_ParseTuple(args, "O!", &frit_variant_type, &variant) || !owns(self, variant))
         return NULL;
-    if (variant->branches)
+    if (variant->added)
         return PyErr_Format(PyExc_ValueError, "the variant has been added already");
 
+    variant->added = true;
     frit_drop_graph(variant);
     if (!variant->replacement)
         variant->boundary.guards.count -= variant->replacement_guards;
@@ -225,6 +226,7 @@ static int traverse(frit_dispatcher *self, visitproc visit, void *arg)
 
 static int clear(frit_dispatcher *self)
 {
+    frit_free_tree(self->tree);
     self->tree = NULL;
     self->streak = 0;
     if (self->variants)

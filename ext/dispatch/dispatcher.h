@@ -14,7 +14,7 @@ typedef struct frit_dispatcher {
     uint64_t serial;
     frit_routes routes;
     PyObject *variants; /* A list that only grows. */
-    frit_branch *tree;
+    frit_tree *tree;
 
     frit_variant *latest; /* Borrowed: the variant of the last `streak` calls. */
     size_t streak;

@@ -66,9 +66,20 @@ static PyObject *conclude(frit_run *run, frit_unpacker *u, int status)
     return value;
 }
 
+/* Letting go of the GIL costs more than a brief launch, and far more if another thread takes it. */
+static bool is_brief(const frit_variant *variant, const frit_slot params[])
+{
+    const frit_boundary *bd = &variant->boundary;
+    int64_t limit = variant->brief_limit;
+    for (size_t k = 0; k < bd->feeds.count; k++)
+        if (bd->feeds.items[k].is_i64 && (params[k].i64 > limit || params[k].i64 < -limit))
+            return false;
+    return limit >= 0;
+}
+
 static int run_kernel(frit_run *run, const frit_variant *variant)
 {
-    run->released = variant->brief ? NULL : PyEval_SaveThread();
+    run->released = is_brief(variant, run->launch.params) ? NULL : PyEval_SaveThread();
     int status = variant->library.main(&run->launch);
     if (run->released)
         PyEval_RestoreThread(run->released);

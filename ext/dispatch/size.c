@@ -1,6 +1,8 @@
 #include "dispatch/size.h"
 
-enum { BRIEF_STATEMENTS = 4000 };
+#include <math.h>
+
+enum { BRIEF_STATEMENTS = 4096, DEEPEST_SIZE = 4 };
 
 static bool is_compute(const frit_node *value)
 {
@@ -52,9 +54,30 @@ frit_graph_size frit_size_of(frit_graph *g)
     return size;
 }
 
-static double most_statements(const frit_region *region);
+/* A bound on the size of an i64, if that of each param is at most `limit`. */
+static double most(const frit_node *value, double limit, int depth)
+{
+    double bound = FRIT_MAX(-(double)value->range.low, (double)value->range.high), found;
+    if (value->op == FRIT_OP_PARAM)
+        return FRIT_MIN(bound, limit);
+    if (bound <= limit || depth == DEEPEST_SIZE)
+        return bound;
 
-static double most_for(const frit_node *s)
+    if (value->op == FRIT_OP_AFFINE) {
+        found = fabs((double)value->attrs[value->nargs]);
+        for (int k = 0; k < value->nargs; k++)
+            found += fabs((double)value->attrs[k]) * most(value->args[k], limit, depth + 1);
+    } else if (value->op == FRIT_OP_MUL) {
+        found = most(value->args[0], limit, depth + 1) * most(value->args[1], limit, depth + 1);
+    } else {
+        return bound;
+    }
+    return FRIT_MIN(bound, found);
+}
+
+static double most_statements(const frit_region *region, double limit);
+
+static double most_inside(const frit_node *s, double limit)
 {
     switch (s->op) {
     case FRIT_OP_LOOP:
@@ -62,26 +85,29 @@ static double most_for(const frit_node *s)
     case FRIT_OP_CALL:
         return BRIEF_STATEMENTS;
     case FRIT_OP_STRIP:
-        return (double)s->args[s->nargs - 1]->range.high;
+        return most(s->args[s->nargs - 1], limit, 0);
     case FRIT_OP_EACH:
     case FRIT_OP_FOR: {
-        double trips = (double)s->args[1]->range.high - (double)s->args[0]->range.low;
-        return FRIT_MAX(trips, 0) * most_statements(s->body);
+        double trips = most(s->args[0], limit, 0) + most(s->args[1], limit, 0);
+        return trips * most_statements(s->body, limit);
     }
     default:
-        return most_statements(s->body) + most_statements(s->orelse);
+        return most_statements(s->body, limit) + most_statements(s->orelse, limit);
     }
 }
 
-static double most_statements(const frit_region *region)
+static double most_statements(const frit_region *region, double limit)
 {
     double count = 0;
     for (frit_node *s = region ? region->first : NULL; s && count < BRIEF_STATEMENTS; s = s->next)
-        count += 1 + most_for(s);
+        count += 1 + most_inside(s, limit);
     return count;
 }
 
-bool frit_is_brief(const frit_graph *g)
+int64_t frit_brief_limit(const frit_graph *g)
 {
-    return most_statements(g->body) < BRIEF_STATEMENTS;
+    for (int64_t limit = FRIT_MAX_SIZE; limit; limit = FRIT_MIN(limit / 2, BRIEF_STATEMENTS))
+        if (most_statements(g->body, (double)limit) < BRIEF_STATEMENTS)
+            return limit;
+    return -1;
 }

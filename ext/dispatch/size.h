@@ -13,7 +13,8 @@ typedef struct {
 /* For a graph as it was captured. */
 frit_graph_size frit_size_of(frit_graph *g);
 
-/* Whether every launch of the graph runs at most a few thousand statements. */
-bool frit_is_brief(const frit_graph *g);
+/* A launch runs at most a few thousand statements if no i64 param is larger than this in size.
+ * Negative if no such promise can be made. */
+int64_t frit_brief_limit(const frit_graph *g);
 
 #endif

@@ -1,99 +1,139 @@
 #include "dispatch/tree.h"
 
-static bool tests(const frit_branch *branch, const frit_probe *probe)
+/* The node at `link` that takes this measure, or a new one. A leaf is always new. */
+static frit_tree *node_for(frit_tree **link, const frit_probe *probe, frit_variant *variant,
+                           size_t position)
 {
-    return branch->guard && frit_same_probe(&branch->guard->probe, probe);
-}
-
-static bool is_branch_for(const frit_branch *branch, const frit_guard *guard)
-{
-    return tests(branch, &guard->probe) && branch->allowed.low == guard->allowed.low &&
-           branch->allowed.high == guard->allowed.high && branch->guard->pinned == guard->pinned;
-}
-
-/* The branch for `guard` among the siblings at `link`, which is `spare` if there was none. */
-static frit_branch *find_or_add(frit_branch **link, const frit_guard *guard, frit_branch *spare)
-{
-    for (; *link; link = &(*link)->sibling) {
-        if (guard && is_branch_for(*link, guard))
+    for (; *link; link = &(*link)->otherwise)
+        if (probe && (*link)->probe && frit_same_probe((*link)->probe, probe))
             return *link;
-        bool same = guard && tests(*link, &guard->probe);
-        if (spare->shares_probe && !same)
-            break;
-        spare->shares_probe = same;
-    }
-    spare->guard = guard;
-    if (guard)
-        spare->allowed = guard->allowed;
-    spare->sibling = *link;
-    return *link = spare;
+    if ((*link = PyMem_Malloc(sizeof **link)))
+        **link = (frit_tree){probe, variant, position, .disjoint = true};
+    return *link;
 }
 
-bool frit_graft(frit_branch **root, frit_variant *variant, size_t position)
+static frit_tree_edge *edge_for(frit_tree *node, const frit_guard *guard)
 {
-    size_t count = variant->boundary.guards.count;
-    variant->branches = PyMem_Calloc(count + 1, sizeof(frit_branch));
-    if (!variant->branches)
-        return PyErr_NoMemory();
-
-    for (size_t k = 0; k <= count; k++) {
-        frit_branch *spare = &variant->branches[k];
-        spare->variant = variant;
-        spare->since = position;
-        root =
-            &find_or_add(root, k < count ? &variant->boundary.guards.items[k] : NULL, spare)->child;
+    size_t at = 0;
+    bool overlaps = false;
+    for (size_t k = 0; k < node->count; k++) {
+        frit_range range = node->edges[k].allowed;
+        if (range.low == guard->allowed.low && range.high == guard->allowed.high &&
+            node->edges[k].guard->pinned == guard->pinned)
+            return &node->edges[k];
+        overlaps |= range.low <= guard->allowed.high && guard->allowed.low <= range.high;
+        at += range.low <= guard->allowed.low;
     }
-    return true;
+
+    frit_tree_edge *edges = PyMem_Realloc(node->edges, (node->count + 1) * sizeof *edges);
+    if (!edges)
+        return NULL;
+    memmove(edges + at + 1, edges + at, (node->count++ - at) * sizeof *edges);
+    edges[at] = (frit_tree_edge){guard->allowed, guard, NULL};
+    node->edges = edges;
+    node->disjoint &= !overlaps;
+    return &edges[at];
 }
 
-bool frit_search_tree(const frit_branch *branch, frit_search *search)
+bool frit_graft(frit_tree **root, frit_variant *variant, size_t position)
 {
-    int64_t measure = 0;
-    while (branch) {
-        const frit_branch *next = branch->sibling;
-        if (branch->since >= search->visible) {
-            /* Those that share its probe are newer still. */
-        } else if (!branch->guard) {
-            if (search->accept(search, branch->variant))
+    FRIT_FOR_EACH (guard, variant->boundary.guards) {
+        frit_tree *node = node_for(root, &guard->probe, variant, position);
+        frit_tree_edge *edge = node ? edge_for(node, guard) : NULL;
+        if (!edge)
+            return PyErr_NoMemory();
+        root = &edge->then;
+    }
+    return node_for(root, NULL, variant, position) || PyErr_NoMemory();
+}
+
+/* Recursion only at forks keeps the stack shallow, here and below. */
+void frit_free_tree(frit_tree *node)
+{
+    while (node) {
+        frit_tree *next = node->count ? node->edges[0].then : NULL;
+        for (size_t k = 1; k < node->count; k++)
+            frit_free_tree(node->edges[k].then);
+        frit_free_tree(node->otherwise);
+        PyMem_Free(node->edges);
+        PyMem_Free(node);
+        node = next;
+    }
+}
+
+/* The last edge whose range starts at or below `measure`, or else the first. */
+static const frit_tree_edge *nearest_edge(const frit_tree *node, int64_t measure)
+{
+    const frit_tree_edge *edge = node->edges;
+    for (size_t count = node->count; count > 1; count -= count / 2)
+        if (edge[count / 2].allowed.low <= measure)
+            edge += count / 2;
+    return edge;
+}
+
+static bool search_edges(const frit_tree *node, int64_t measure, frit_search *search)
+{
+    for (size_t k = 0; k < node->count; k++)
+        if (frit_allows(node->edges[k].guard, measure) &&
+            frit_search_tree(node->edges[k].then, search))
+            return true;
+    return false;
+}
+
+bool frit_search_tree(const frit_tree *node, frit_search *search)
+{
+    /* The nodes at one point are in the order of their making. */
+    while (node && node->since < search->visible) {
+        const frit_tree *then = NULL;
+        if (!node->probe) {
+            if (search->accept(search, node->variant))
                 return true;
         } else {
-            if (!branch->shares_probe)
-                measure = frit_measure(search->call, &branch->guard->probe);
-            if (measure >= branch->allowed.low && measure <= branch->allowed.high &&
-                frit_allows(branch->guard, measure)) {
-                if (!next)
-                    next = branch->child; /* Recursion only at forks keeps the stack shallow. */
-                else if (frit_search_tree(branch->child, search))
-                    return true;
+            int64_t measure = frit_measure(search->call, node->probe);
+            if (node->disjoint && node->count) {
+                const frit_tree_edge *edge = nearest_edge(node, measure);
+                then = frit_allows(edge->guard, measure) ? edge->then : NULL;
+            } else if (search_edges(node, measure, search)) {
+                return true;
             }
         }
-        branch = next;
+        if (then && node->otherwise && frit_search_tree(then, search))
+            return true;
+        node = node->otherwise ? node->otherwise : then;
     }
     return false;
 }
 
-/* A chain without forks stays at one depth. */
-static bool list_branches(PyObject *list, const frit_branch *branch, int depth)
+static bool add_entry(PyObject *list, int depth, PyObject *item)
 {
-    bool fork = branch && branch->sibling;
-    while (branch) {
-        PyObject *entry = Py_BuildValue("iN", depth,
-                                        branch->guard ? frit_guard_as_tuple(branch->guard)
-                                                      : PyLong_FromSize_t(branch->since));
-        bool added = entry && PyList_Append(list, entry) == 0;
-        Py_XDECREF(entry);
-        if (!added || (fork && !list_branches(list, branch->child, depth + 1)))
+    PyObject *entry = Py_BuildValue("iN", depth, item);
+    bool added = entry && PyList_Append(list, entry) == 0;
+    Py_XDECREF(entry);
+    return added;
+}
+
+/* A chain without forks stays at one depth. */
+static bool list_nodes(PyObject *list, const frit_tree *node, int depth)
+{
+    for (; node && node->count == 1 && !node->otherwise; node = node->edges->then)
+        if (!add_entry(list, depth, frit_guard_as_tuple(node->edges->guard)))
             return false;
-        branch = fork ? branch->sibling : branch->child;
-        fork |= branch && branch->sibling;
+
+    for (; node; node = node->otherwise) {
+        if (!node->probe && !add_entry(list, depth, PyLong_FromSize_t(node->since)))
+            return false;
+        for (size_t k = 0; k < node->count; k++)
+            if (!add_entry(list, depth, frit_guard_as_tuple(node->edges[k].guard)) ||
+                !list_nodes(list, node->edges[k].then, depth + 1))
+                return false;
     }
     return true;
 }
 
-PyObject *frit_tree_as_list(const frit_branch *root)
+PyObject *frit_tree_as_list(const frit_tree *root)
 {
     PyObject *list = PyList_New(0);
-    if (list && !list_branches(list, root, 0))
+    if (list && !list_nodes(list, root, 0))
         Py_CLEAR(list);
     return list;
 }

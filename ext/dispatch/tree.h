@@ -1,25 +1,36 @@
 /* tree.h: the guards of all of a function's variants, as one decision tree.
  *
  * Capture is deterministic, so variants' guards agree up to the first difference between their
- * calls. The tree is the trie of those lists. Siblings that share a probe are adjacent and share
- * its measure. Their ranges may overlap, so a search backtracks.
+ * calls. The tree is the trie of those lists. A node takes one measure and has an edge for each
+ * range that some guard allows. Ranges may overlap, and variants may go on to different probes, so
+ * a search backtracks.
  */
 #ifndef FRIT_DISPATCH_TREE_H
 #define FRIT_DISPATCH_TREE_H
 
 #include "dispatch/variant.h"
 
-struct frit_branch {
+typedef struct frit_tree frit_tree;
+
+typedef struct {
     frit_range allowed;
-    frit_branch *sibling, *child;
-    const frit_guard *guard; /* Null in a leaf. */
-    frit_variant *variant;   /* Whose guard or leaf it is. */
+    const frit_guard *guard;
+    frit_tree *then;
+} frit_tree_edge;
+
+struct frit_tree {
+    const frit_probe *probe; /* Null in a leaf. */
+    frit_variant *variant;   /* The first to need this node; a leaf's own. */
     size_t since;            /* That variant's position. */
-    bool shares_probe;       /* With the sibling before it. */
+    size_t count;
+    frit_tree_edge *edges; /* Sorted by their lower bounds. */
+    bool disjoint;         /* Whether their ranges are. */
+    frit_tree *otherwise;  /* Another node to try at the same point. */
 };
 
-/* The variant owns the new branches. False, with an exception set, if memory ran out. */
-bool frit_graft(frit_branch **root, frit_variant *variant, size_t position);
+/* False, with an exception set, if memory ran out. The tree borrows the variant. */
+bool frit_graft(frit_tree **root, frit_variant *variant, size_t position);
+void frit_free_tree(frit_tree *root);
 
 typedef struct frit_search frit_search;
 struct frit_search {
@@ -31,9 +42,9 @@ struct frit_search {
 };
 
 /* Offers each variant whose guards hold, until one is accepted. */
-bool frit_search_tree(const frit_branch *root, frit_search *search);
+bool frit_search_tree(const frit_tree *root, frit_search *search);
 
 /* A list of (depth, guard) and, for leaves, (depth, position), in the order of a search. */
-PyObject *frit_tree_as_list(const frit_branch *root);
+PyObject *frit_tree_as_list(const frit_tree *root);
 
 #endif

@@ -53,7 +53,6 @@ static void dealloc(frit_variant *self)
     frit_drop_graph(self);
     frit_boundary_release(&self->boundary);
     frit_unload(&self->library);
-    PyMem_Free(self->branches);
     Py_TYPE(self)->tp_free(self);
 }
 

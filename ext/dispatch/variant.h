@@ -6,8 +6,6 @@
 #include "boundary/state.h"
 #include "codegen/compile.h"
 
-typedef struct frit_branch frit_branch;
-
 /* Without a library it stands for calls that run `replacement`, or else plain Python. */
 typedef struct {
     PyObject ob_base;
@@ -19,10 +17,10 @@ typedef struct {
 
     const frit_settings *settings; /* The latest that it was found to serve under. */
     frit_options options;
-    bool brief; /* A launch is certain to be too short for letting go of the GIL to pay. */
+    int64_t brief_limit; /* See size.h. */
 
-    uint64_t owner;        /* The serial number of the dispatcher whose routes it uses. */
-    frit_branch *branches; /* Its part of that dispatcher's tree. */
+    uint64_t owner; /* The serial number of the dispatcher whose routes it uses. */
+    bool added;
 
     /* From capture until it is compiled or added. The boundary refers to the captured graph. */
     frit_ctx ctx;

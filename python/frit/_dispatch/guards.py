@@ -94,7 +94,6 @@ class Wording:
             "global": lambda: str(key),
             "cell": lambda: self._cell(start, key),
             "contents": lambda: outer,
-            "type": lambda: f"type({outer})",
             "item": lambda: f"{outer}[{_show(key)}]",
         }
         return spellings[kind]() if kind in spellings else f"{outer}.{key}"

@@ -70,7 +70,6 @@ _STEPS: dict[str, tuple[Any, Callable[[Any, Any], Any]]] = {
     "global": (types.FunctionType, _global),
     "cell": (types.FunctionType, lambda function, position: function.__closure__[position]),
     "contents": (types.CellType, lambda cell, _: cell.cell_contents),
-    "type": (object, lambda value, _: type(value)),
     "class_attribute": (type, _class_attribute),
     "own_attribute": (object, _own_attribute),
     "member": (object, _member),
