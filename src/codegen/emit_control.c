@@ -1,5 +1,6 @@
 /* emit_control.c: C for branches, blocks, sequential loops and jumps. */
 #include "codegen/emitter.h"
+#include "runtime/tasks.h"
 
 #include <inttypes.h>
 
@@ -117,7 +118,7 @@ static bool needs_polling(frit_emitter *e, const frit_node *loop)
     if (loop->op == FRIT_OP_LOOP)
         return true;
     if (e->f->caller)
-        return false;
+        return frit_trips(e->graph, loop)->range.high > FRIT_LAP;
     return frit_trips(e->graph, loop)->range.high > BRIEF_TRIPS || frit_holds_loop(loop) ||
            frit_holds(loop, FRIT_OP_CALL) || frit_holds(loop, FRIT_OP_MATMUL);
 }

@@ -10,6 +10,9 @@ enum {
     FEW_TERMS = 16, /* So few are added one after another. */
     VECTOR_BYTES = 32,
     FEWEST_LANES = 4,
+    VECTORS_AT_ONCE = 4, /* Of cheap terms, which come faster than one accumulator can take them. */
+    CHEAP_TERM = 8,
+    LONG_ROW = 96,
     MANY_LANES = 16, /* From here on, a scalar tail would take longer than the vectors. */
 };
 
@@ -190,6 +193,35 @@ static void emit_vectors(frit_emitter *e, const loop *l, const char *i, int lane
     frit_close(w);
 }
 
+static void emit_several_vectors(frit_emitter *e, const loop *l, const char *i, int lanes)
+{
+    frit_writer *w = &e->f->body;
+    const char **terms[VECTORS_AT_ONCE];
+    int step = VECTORS_AT_ONCE * lanes;
+
+    frit_open(w, "for (; %s <= %s - %d; %s += %d)", i, l->end, step, i, step);
+    open_lanes(w, lanes);
+    for (int v = 0; v < VECTORS_AT_ONCE; v++)
+        terms[v] = emit_body(e, l, FRIT_TEXT(e, "(%s + %d + lane)", i, v * lanes));
+    for (size_t k = 0; k < l->count; k++) {
+        const accumulator *a = &l->totals[k];
+        const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
+        for (int gap = VECTORS_AT_ONCE / 2; gap; gap /= 2)
+            for (int v = 0; v < gap; v++)
+                terms[v][k] = FRIT_TEXT(e, "(%s)", in_lane(e, a, terms[v][k], terms[v + gap][k]));
+        frit_line(w, "%s = %s;", lane, in_lane(e, a, lane, terms[0][k]));
+    }
+    frit_close(w);
+    frit_close(w);
+}
+
+static bool is_latency_bound(frit_emitter *e, const loop *l)
+{
+    return l->count && frit_dtype_in(l->totals[0].dtype, FRIT_F) &&
+           frit_body_cost(e->graph, l->each) <= CHEAP_TERM &&
+           frit_estimated_trips(e->graph, l->each) >= LONG_ROW;
+}
+
 static void emit_in_lanes(frit_emitter *e, const loop *l, int lanes, bool overlap)
 {
     frit_writer *w = &e->f->body;
@@ -203,6 +235,8 @@ static void emit_in_lanes(frit_emitter *e, const loop *l, int lanes, bool overla
         frit_line(w, "};");
     }
     frit_line(w, "frit_i64 %s = %s;", i, l->begin);
+    if (is_latency_bound(e, l))
+        emit_several_vectors(e, l, i, lanes);
     emit_vectors(e, l, i, lanes, overlap);
     for (size_t k = 0; k < l->count; k++)
         combine_lanes(e, &l->totals[k], lanes);

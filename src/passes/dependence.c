@@ -52,8 +52,9 @@ frit_touches frit_touches_of(frit_graph *g, frit_node *statement)
             continue;
         bool regular =
             statement->index && access->indices && !frit_varies(statement, access->array);
-        frit_add_touch(g, &touches,
-                       (frit_touch){*access, regular ? subscripts_of(g, statement, access) : NULL});
+        frit_add_touch(
+            g, &touches,
+            (frit_touch){*access, statement, regular ? subscripts_of(g, statement, access) : NULL});
     }
     return touches;
 }
@@ -63,14 +64,20 @@ static bool comparable(const frit_touch *x, const frit_touch *y)
     return x->access.array == y->access.array && x->subscripts && y->subscripts;
 }
 
-/* Whether the two keep to different fixed positions of some axis. */
+/* Whether the two keep to different parts of some axis, as row `k` and the rows below it do. Two
+ * indices in one loop would be compared at equal counters only, which proves nothing. */
 static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_touch *y)
 {
-    frit_builder b = frit_builder_at_end(m->graph, x->access.statement->origin);
-    for (int axis = 0; comparable(x, y) && axis < x->access.array->type.rank; axis++) {
-        frit_subscript p = x->subscripts[axis], q = y->subscripts[axis];
-        if (p.rest && q.rest && !p.factor && !q.factor && p.rest != q.rest &&
-            frit_sub(&b, p.rest, q.rest)->op == FRIT_OP_CONST)
+    frit_builder b = frit_builder_at_end(m->graph, x->whole->origin);
+    frit_node *array = x->access.array;
+    if (array != y->access.array || !x->access.indices || !y->access.indices ||
+        frit_varies(x->whole, array))
+        return false;
+    for (int axis = 0; axis < array->type.rank; axis++) {
+        frit_node *p = x->access.indices[axis], *q = y->access.indices[axis];
+        if (p == q || (frit_varies(x->whole, p) && frit_varies(x->whole, q)))
+            continue;
+        if (frit_is_int(frit_binary(&b, FRIT_OP_NE, p, q), 1))
             return true;
     }
     return false;

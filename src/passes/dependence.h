@@ -13,6 +13,7 @@ typedef struct {
 /* An access, as the loop around it sees it. */
 typedef struct {
     frit_access access;
+    frit_node *whole;           /* The statement that it is a touch of. */
     frit_subscript *subscripts; /* Null if it may be anywhere in the array. */
 } frit_touch;
 

@@ -22,22 +22,6 @@ static bool only_computes(const frit_node *loop)
     return !loop->variables.count && !frit_leaves(loop);
 }
 
-/* As rows `i > k` and row `k` of an elimination: `fixed` is in the same places at every step. */
-static bool keeps_clear(frit_graph *g, frit_node *loop, const frit_access *moving,
-                        const frit_access *fixed)
-{
-    frit_builder b = frit_builder_before(g, loop);
-    if (moving->array != fixed->array || !moving->indices || !fixed->indices ||
-        frit_varies(loop, moving->array))
-        return false;
-    for (int axis = 0; axis < moving->array->type.rank; axis++)
-        if (!frit_varies(loop, fixed->indices[axis]) &&
-            frit_prove(&b,
-                       frit_binary(&b, FRIT_OP_NE, moving->indices[axis], fixed->indices[axis])))
-            return true;
-    return false;
-}
-
 static bool is_independent(const frit_memory *m, frit_node *loop)
 {
     frit_graph *g = m->graph;
@@ -50,8 +34,7 @@ static bool is_independent(const frit_memory *m, frit_node *loop)
         return false;
     FRIT_FOR_EACH (x, touches)
         FRIT_FOR_EACH (y, touches)
-            if (x->access.write && !frit_in_step(x, y) && frit_conflict(m, x, y) &&
-                !keeps_clear(g, loop, &x->access, &y->access))
+            if (x->access.write && !frit_in_step(x, y) && frit_conflict(m, x, y))
                 return false;
     return true;
 }

@@ -16,6 +16,8 @@ bool frit_unroll(frit_graph *g);
 bool frit_fuse_loops(frit_graph *g);
 bool frit_gather_loops(frit_graph *g);
 bool frit_align_updates(frit_graph *g);
+bool frit_sink_loops(frit_graph *g);
+bool frit_tile_nests(frit_graph *g);
 bool frit_contract_temporaries(frit_graph *g);
 bool frit_cut_loops(frit_graph *g);
 bool frit_peel_edges(frit_graph *g);

@@ -23,6 +23,7 @@ static const pass PASSES[] = {
     {"fuse-aligned", frit_fuse_loops, 3},
     {"contract", frit_contract_temporaries, 1},
     {"gather", frit_gather_loops, 3},
+    {"sink", frit_sink_loops, 1},
     /* From here on, passes know that the target is a CPU. */
     {"cut", frit_cut_loops, 3},
     {"peel", frit_peel_edges, 1},
@@ -32,6 +33,7 @@ static const pass PASSES[] = {
     {"unroll-tiles", frit_unroll, 1},
     {"recur", frit_carry_recurrences, 1},
     {"pack", frit_pack_operands, 1},
+    {"tile", frit_tile_nests, 1},
     {"block", frit_block_sums, 1},
     {"widen", frit_widen_outer_loops, 2},
 };

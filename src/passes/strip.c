@@ -14,6 +14,10 @@
 enum {
     CALL_STRIP = 128,
     LOOP_STRIP = 256,
+    WIDEST_STRIP = 1024,
+    NARROWEST_STRIP = 32,
+    SHARED_STRIPS = 4,
+    SHARED_CYCLES = 30000,
     SHORTEST = 6,
     LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
     JAM = 4,          /* Iterations of a cheap inner loop that share one pass over the lanes. */
@@ -420,6 +424,22 @@ static bool can_strip(const stripper *p, const frit_node *each)
     return true;
 }
 
+/* Wide strips read memory in long runs, but threads need several to share. */
+static int64_t interchange_width(const stripper *p, const frit_node *each, const frit_node *inner)
+{
+    frit_graph *g = p->memory.graph;
+    int64_t width =
+        frit_body_cost(g, inner) <= JAM_COST && !frit_holds_loop(inner) ? WIDEST_STRIP : LOOP_STRIP;
+    if (frit_holds(each, FRIT_OP_ALLOC))
+        width = CALL_STRIP / 2;
+    if (holds_calls(g, each, each) || holds_calls(g, each, inner))
+        width = FRIT_MIN(width, LOOP_STRIP);
+    if (!frit_enclosing_each(each) && frit_best_cycles(&p->memory, each) > SHARED_CYCLES)
+        while (width > NARROWEST_STRIP && width * SHARED_STRIPS > frit_estimated_trips(g, each))
+            width /= 2;
+    return width;
+}
+
 /* The width of the strips, or zero to leave the loop alone. */
 static int64_t choose_width(const stripper *p, const frit_node *each)
 {
@@ -429,16 +449,19 @@ static int64_t choose_width(const stripper *p, const frit_node *each)
 
     int64_t width = holds_calls(g, each, each) ? CALL_STRIP : 0;
     double inner_cycles = 0;
+    bool interchanges = false;
     FRIT_STATEMENTS (s, each->body) {
         if (is_narrow_mask(p, each, s))
             width = CALL_STRIP;
         if (!frit_is_loop(s))
             continue;
-        if (frit_prefers_outer_lanes(&p->memory, each, s))
-            width = frit_holds(each, FRIT_OP_ALLOC) ? CALL_STRIP / 2 : LOOP_STRIP;
+        if (frit_prefers_outer_lanes(&p->memory, each, s)) {
+            width = interchange_width(p, each, s);
+            interchanges = true;
+        }
         inner_cycles += frit_best_cycles(&p->memory, s);
     }
-    if (width == CALL_STRIP && inner_cycles > 8.0 * (double)frit_body_cost(g, each))
+    if (!interchanges && width && inner_cycles > 8.0 * (double)frit_body_cost(g, each))
         return 0;
     if (!width && inner_cycles && (double)frit_body_cost(g, each) > FRIT_MAX(inner_cycles / 2, 20))
         width = CALL_STRIP;
