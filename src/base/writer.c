@@ -10,14 +10,9 @@ static bool at_line_start(const frit_writer *w)
     return !w->length || w->text[w->length - 1] == '\n';
 }
 
-static void append(frit_writer *w, const char *format, va_list args)
+static void append_text(frit_writer *w, const char *text, size_t length)
 {
-    va_list measured;
-    va_copy(measured, args);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
-
-    bool indented = length && format[0] != '\n' && at_line_start(w);
+    bool indented = length && text[0] != '\n' && at_line_start(w);
     size_t indent = indented ? (size_t)w->depth * INDENT : 0;
     size_t needed = w->length + indent + length + 1;
     if (needed > w->capacity) {
@@ -26,8 +21,30 @@ static void append(frit_writer *w, const char *format, va_list args)
         w->capacity = 2 * needed;
     }
     memset(w->text + w->length, ' ', indent);
-    vsnprintf(w->text + w->length + indent, length + 1, format, args);
+    memcpy(w->text + w->length + indent, text, length);
     w->length += indent + length;
+    w->text[w->length] = '\0';
+}
+
+/* Every capture is printed, and vsnprintf would take most of that time. */
+static void append(frit_writer *w, const char *format, va_list args)
+{
+    if (!strchr(format, '%') || strcmp(format, "%s") == 0) {
+        const char *text = format[0] == '%' ? va_arg(args, const char *) : format;
+        append_text(w, text, strlen(text));
+        return;
+    }
+    va_list again;
+    va_copy(again, args);
+    char small[256];
+    char *text = small;
+    size_t length = (size_t)vsnprintf(small, sizeof small, format, args);
+    if (length >= sizeof small) {
+        text = FRIT_NEW(w->ctx, char, length + 1);
+        vsnprintf(text, length + 1, format, again);
+    }
+    va_end(again);
+    append_text(w, text, length);
 }
 
 void frit_write(frit_writer *w, const char *format, ...)

@@ -195,7 +195,10 @@ void frit_write_escaped(frit_writer *w, const char *text)
         int run = 0;
         while (is_plain((unsigned char)text[run]))
             run++;
-        frit_write(w, "%.*s", run, text);
+        if (text[run])
+            frit_write(w, "%.*s", run, text);
+        else
+            frit_write(w, "%s", text);
         text += run;
         if (*text)
             frit_write(w, "\\x%02x", (unsigned)(unsigned char)*text++);

@@ -52,11 +52,18 @@ void frit_write_origin_note(frit_writer *w, frit_origin_notes *notes, const frit
     notes->latest = origin;
 }
 
+/* The names of the positions written so far. */
+typedef struct {
+    frit_string_map by_text, by_address;
+} position_names;
+
+static const char *name_position(frit_writer *w, position_names *names,
+                                 const frit_position *position);
+
 /* Writes the position unless an equal one came earlier, and gives its name. */
-static const char *write_position(frit_writer *w, frit_string_map *written,
-                                  const frit_position *position)
+static char *write_position(frit_writer *w, position_names *names, const frit_position *position)
 {
-    const char *caller = position->caller ? write_position(w, written, position->caller) : NULL;
+    const char *caller = position->caller ? name_position(w, names, position->caller) : NULL;
 
     frit_writer text = {.ctx = w->ctx};
     frit_write_quoted(&text, position->file);
@@ -74,17 +81,30 @@ static const char *write_position(frit_writer *w, frit_string_map *written,
     if (caller)
         frit_write(&text, " from %s", caller);
 
-    void **name = frit_string_map_at(w->ctx, written, frit_written(&text));
+    void **name = frit_string_map_at(w->ctx, &names->by_text, frit_written(&text));
     if (!*name) {
-        *name = frit_format(w->ctx, "&%zu", written->count);
+        *name = frit_format(w->ctx, "&%zu", names->by_text.count);
         frit_line(w, "position %s %s", (const char *)*name, frit_written(&text));
     }
     return *name;
 }
 
-static void write_origin(frit_writer *w, frit_string_map *positions, const frit_origin *origin)
+/* Many positions share their callers, which need spelling only once. */
+static const char *name_position(frit_writer *w, position_names *names,
+                                 const frit_position *position)
 {
-    const char *position = origin->position ? write_position(w, positions, origin->position) : NULL;
+    const char *address = frit_format(w->ctx, "%p", (const void *)position);
+    char *name = *frit_string_map_at(w->ctx, &names->by_address, address);
+    if (!name) {
+        name = write_position(w, names, position);
+        *frit_string_map_at(w->ctx, &names->by_address, address) = name;
+    }
+    return name;
+}
+
+static void write_origin(frit_writer *w, position_names *positions, const frit_origin *origin)
+{
+    const char *position = origin->position ? name_position(w, positions, origin->position) : NULL;
     frit_write(w, "origin @%u", (unsigned)origin->id);
     if (origin->name) {
         frit_write(w, " ");
@@ -109,7 +129,7 @@ void frit_write_origin_table(frit_writer *w, frit_origin_notes *notes)
         if (origin && origin->partner)
             notes->used[origin->partner->id] = origin->partner;
     }
-    frit_string_map positions = {0};
+    position_names positions = {0};
     for (size_t id = 0; id < notes->count; id++)
         if (notes->used[id])
             write_origin(w, &positions, notes->used[id]);
