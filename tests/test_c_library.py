@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ VERSION_1 = ROOT / "tests/c/data/version_1.frit"
 def run(*command, status=0, **variables):
     # Only frit's own sanitized build needs a preloaded runtime or instrumented kernels.
     inherited = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "FRIT_OPTIONS")}
+    inherited["PATH"] = f"{Path(sys.executable).parent}:{inherited['PATH']}"  # For CMake and Ninja.
     done = subprocess.run(command, env=inherited | variables, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -38,11 +40,12 @@ def test_installed_library(tmp_path):
     project = shutil.copytree(ROOT / "examples/c", tmp_path / "project")
 
     exports_what_the_header_declares(prefix)
-    for program in with_cmake(project, prefix), with_pkg_config(project, prefix):
+    fritc_works(prefix / "bin/fritc", out / "row_norms.frit")
+    for build_example in with_cmake, with_pkg_config:
+        program = build_example(project, prefix)
         for graph in [], [out / "row_norms.frit"], [VERSION_1]:
             done = run(program, *graph, LD_LIBRARY_PATH=str(prefix / "lib"))
             assert (done.stdout, done.stderr) == ("5\n13\n17\n", "")
-    fritc_works(prefix / "bin/fritc", out / "row_norms.frit")
 
 
 def exports_what_the_header_declares(prefix):

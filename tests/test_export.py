@@ -298,3 +298,12 @@ print(x[0], frit.jit(lambda x: np.sort(x * x + 1))(x)[0], frit.jit(lambda x: x *
     assert sorted(os.listdir(tmp_path / "graphs")) == ["SIR_0", "SIR_2"]
     if variable == "FRIT_EXPORT":
         self_check(tmp_path / "graphs/SIR_0")
+
+
+def test_an_array_returned_twice_is_freed_once_each(tmp_path):
+    def twice(x):
+        y = x + 1
+        return (y if x[0] > 0 else None), y
+
+    frit.export(twice, np.ones(5), path=tmp_path)
+    self_check(tmp_path, *SANITIZERS)

@@ -30,14 +30,14 @@ static void add_slot(frit_builder *b, const char *name, frit_type type)
 }
 
 /* Whether the array is a buffer in C order that no other output has been given. */
-static bool is_own_buffer(const frit_builder *b, const frit_node *array)
+static bool is_own_buffer(const frit_graph *g, const frit_node *array)
 {
     if (array->op != FRIT_OP_ALLOC)
         return false;
     for (int k = 0; k < array->nattrs; k++)
         if (array->attrs[k] != k)
             return false;
-    for (const frit_node *s = b->before ? b->before->prev : b->region->last; s; s = s->prev)
+    FRIT_WALK (s, g->body)
         if (s->op == FRIT_OP_OUTPUT && s->args[0]->op == FRIT_OP_ADDRESS &&
             s->args[0]->args[0] == array)
             return false;
@@ -79,7 +79,7 @@ bool frit_output_named(frit_builder *b, const char *name, frit_node *value)
     frit_node *handed = value;
     if (array)
         handed =
-            frit_view_address(b, frit_view_of(b, is_own_buffer(b, value) ? value : copy(b, value)));
+            frit_view_address(b, frit_view_of(b, is_own_buffer(g, value) ? value : copy(b, value)));
     frit_output(b, (int)slot, handed);
     for (int axis = 0; axis < rank; axis++)
         frit_output(b, (int)slot + 1 + axis, frit_dim(value, axis));

@@ -257,7 +257,7 @@ class Miss:
     def _export(self, name: str) -> None:
         try:
             export_call(self, os.path.join(config.export, name), name)
-        except (GraphBreakError, OSError) as error:
+        except (RuntimeError, OSError) as error:
             _warn_once(_process, name, f"{name} is not exported: {error}")
 
     def _fail(self, record: Record, kind: str, reason: str) -> None:
