@@ -19,6 +19,7 @@ bool frit_align_updates(frit_graph *g);
 bool frit_sink_loops(frit_graph *g);
 bool frit_tile_nests(frit_graph *g);
 bool frit_contract_temporaries(frit_graph *g);
+bool frit_version_broadcasts(frit_graph *g);
 bool frit_cut_loops(frit_graph *g);
 bool frit_peel_edges(frit_graph *g);
 bool frit_flatten_nests(frit_graph *g);

@@ -25,6 +25,7 @@ static const pass PASSES[] = {
     {"gather", frit_gather_loops, 3},
     {"sink", frit_sink_loops, 1},
     /* From here on, passes know that the target is a CPU. */
+    {"version", frit_version_broadcasts, 1},
     {"cut", frit_cut_loops, 3},
     {"peel", frit_peel_edges, 1},
     {"flatten", frit_flatten_nests, 4},
