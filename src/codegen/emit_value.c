@@ -213,6 +213,9 @@ static const char *definition(frit_emitter *e, frit_node *node)
     case FRIT_OP_CAST:
         return cast(e, node->type.dtype, dtype, x[0]);
     case FRIT_OP_SELECT:
+        if (frit_dtype_in(node->type.dtype, FRIT_C))
+            return FRIT_TEXT(e, "frit_choose_%s(%s, %s, %s)", frit_dtypes[node->type.dtype].name,
+                             x[0], x[1], x[2]);
         return FRIT_TEXT(e, "%s ? %s : %s", x[0], x[1], x[2]);
     default:
         return frit_c_apply(e, node->op, dtype, x[0],

@@ -65,6 +65,16 @@ FRIT_INLINE COMPLEX COMPLEX_FN(div)(COMPLEX a, COMPLEX b)
     return (COMPLEX){FN(choose)(by_zero, a.re * INF, re), FN(choose)(by_zero, a.im * INF, im)};
 }
 
+/* By bits: stored over one of its sides, a `?:` becomes a masked store, and gcc cannot interleave
+ * those. */
+FRIT_INLINE COMPLEX COMPLEX_FN(choose)(frit_bool condition, COMPLEX a, COMPLEX b)
+{
+    BITS mask = condition ? ~(BITS)0 : 0;
+    BITS re = (FN(to_bits)(a.re) & mask) | (FN(to_bits)(b.re) & ~mask);
+    BITS im = (FN(to_bits)(a.im) & mask) | (FN(to_bits)(b.im) & ~mask);
+    return (COMPLEX){FN(from_bits)(re), FN(from_bits)(im)};
+}
+
 FRIT_INLINE REAL COMPLEX_FN(abs)(COMPLEX a)
 {
     REAL re = FN(abs)(a.re), im = FN(abs)(a.im);
