@@ -180,6 +180,14 @@ frit_node *frit_input_scalar(frit_boundary *bd, const frit_route *route)
     return frit_notes_on(bd, route)->scalar = node;
 }
 
+PyObject *frit_input_sample(frit_boundary *bd, const frit_node *node)
+{
+    if (node->op != FRIT_OP_PARAM)
+        return NULL;
+    const frit_route *route = bd->feeds.items[node->attrs[0]].route;
+    return frit_notes_on(bd, route)->scalar == node ? frit_route_value(bd, route) : NULL;
+}
+
 /* Arrays */
 
 static PyArrayObject *array_of(frit_boundary *bd, const frit_route *route)

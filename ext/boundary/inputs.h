@@ -27,4 +27,7 @@ const frit_array_input *frit_input_array(frit_boundary *bd, const frit_route *ro
  * guarded by `frit_guard_value`. To pin a symbolic int, `frit_require` it to equal its sample. */
 frit_node *frit_input_scalar(frit_boundary *bd, const frit_route *route);
 
+/* The number from which a scalar param was fed in the call being captured. Else null. */
+PyObject *frit_input_sample(frit_boundary *bd, const frit_node *node);
+
 #endif

@@ -55,7 +55,11 @@ const frit_value *frit_deferred(frit_eval *ev, const frit_value *callee, const f
 
 const frit_value *frit_array_value(frit_eval *ev, const frit_view *view, int flags)
 {
-    return make(ev, (frit_value){.kind = FRIT_VALUE_ARRAY, .view = view, .flags = flags});
+    return make(ev, (frit_value){.kind = FRIT_VALUE_ARRAY,
+                                 .view = view,
+                                 .flags = flags,
+                                 .region = ev->b->region,
+                                 .age = ev->graph->node_count});
 }
 
 static PyObject *new_python_number(const frit_node *constant)
@@ -242,6 +246,8 @@ PyTypeObject *frit_type_of(const frit_value *value)
     case FRIT_VALUE_OBJECT:
         return value->object->type;
     case FRIT_VALUE_METHOD:
+        if (value->constant)
+            return (PyTypeObject *)value->constant;
         return value->items[0]->kind == FRIT_VALUE_CONSTANT ? &PyCFunction_Type : &PyMethod_Type;
     case FRIT_VALUE_FUNCTION:
         return &PyFunction_Type;

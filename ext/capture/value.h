@@ -22,12 +22,14 @@ typedef enum {
     FRIT_VALUE_CONSTANT,
     /* `node`, `python`. A Python bool, int, float or complex that is known is a CONSTANT. */
     FRIT_VALUE_SCALAR,
-    FRIT_VALUE_ARRAY,     /* `view`, `flags` */
-    FRIT_VALUE_TUPLE,     /* `items`; `constant` is the class of a named tuple, else null */
-    FRIT_VALUE_SLICE,     /* `items`: start, stop, step */
-    FRIT_VALUE_RANGE,     /* `items`: start, stop, step, all Python ints; the step is not zero */
-    FRIT_VALUE_OBJECT,    /* `object`: a list, dict, set, cell or instance */
-    FRIT_VALUE_METHOD,    /* `items`: what to call, and its first argument */
+    FRIT_VALUE_ARRAY,  /* `view`, `flags` */
+    FRIT_VALUE_TUPLE,  /* `items`; `constant` is the class of a named tuple, else null */
+    FRIT_VALUE_SLICE,  /* `items`: start, stop, step */
+    FRIT_VALUE_RANGE,  /* `items`: start, stop, step, all Python ints; the step is not zero */
+    FRIT_VALUE_OBJECT, /* `object`: a list, dict, set, cell or instance */
+    /* `items`: what to call, and its first argument. An array's `flat` or `flags` is its class
+     * bound to the array, with that class as `constant` too. */
+    FRIT_VALUE_METHOD,
     FRIT_VALUE_FUNCTION,  /* One that the program made: see capture/call.h */
     FRIT_VALUE_ITERATOR,  /* See capture/iterator.h */
     FRIT_VALUE_DICT_VIEW, /* `items`: the dict. See capture/dict.h */
@@ -58,7 +60,9 @@ struct frit_value {
     frit_object *object;
     const char *why;
     const struct frit_pattern *element;
-    const frit_route *route; /* How the call reaches it, if it came from outside. */
+    const frit_region *region; /* Where an array was made, */
+    uint32_t age;              /* and how many nodes there were by then. */
+    const frit_route *route;   /* How the call reaches it, if it came from outside. */
     int count;
     const frit_value *const *items; /* Force each before use. */
 };

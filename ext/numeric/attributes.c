@@ -116,14 +116,27 @@ static const frit_value *get_imag(frit_eval *ev, const frit_value *owner)
     return get_part(ev, owner, true);
 }
 
-/* An array's flags are held as its `flags` descriptor, bound to it. */
+/* An object that NumPy makes to look at an array through. */
+static const frit_value *proxy(frit_eval *ev, const frit_value *owner, const char *class_name)
+{
+    PyObject *module = frit_keep(ev, PyImport_ImportModule("numpy._core.multiarray"));
+    PyObject *type = module ? frit_keep(ev, PyObject_GetAttrString(module, class_name)) : NULL;
+    if (!type || !(owner = frit_as_array(ev, owner, NULL)))
+        return NULL;
+    const frit_value *bound = frit_method_value(ev, frit_constant_value(ev, type), owner);
+    frit_value *result = FRIT_COPY(ev->ctx, frit_value, bound, 1);
+    result->constant = type;
+    return result;
+}
+
 static const frit_value *get_flags(frit_eval *ev, const frit_value *owner)
 {
-    PyObject *descriptor =
-        frit_keep(ev, PyObject_GetAttrString((PyObject *)&PyArray_Type, "flags"));
-    if (!descriptor || !(owner = frit_as_array(ev, owner, NULL)))
-        return NULL;
-    return frit_method_value(ev, frit_constant_value(ev, descriptor), owner);
+    return proxy(ev, owner, "flagsobj");
+}
+
+static const frit_value *get_flat(frit_eval *ev, const frit_value *owner)
+{
+    return proxy(ev, owner, "flatiter");
 }
 
 static bool is_named(PyObject *name, const char *text)
@@ -131,20 +144,22 @@ static bool is_named(PyObject *name, const char *text)
     return !PyUnicode_CompareWithASCIIString(name, text);
 }
 
-static bool is_flags(const frit_value *owner)
+static const frit_value *get_through_proxy(frit_eval *ev, const frit_value *owner, PyObject *name)
 {
-    return owner->kind == FRIT_VALUE_METHOD && owner->items[0]->kind == FRIT_VALUE_CONSTANT &&
-           Py_IS_TYPE(owner->items[0]->constant, &PyGetSetDescr_Type) && owner->items[1]->view;
-}
-
-static const frit_value *get_flag(frit_eval *ev, const frit_value *array, PyObject *name)
-{
+    const frit_value *array = frit_force(ev, owner->items[1]);
     bool fortran = is_named(name, "f_contiguous") || is_named(name, "fortran");
-    if (fortran || is_named(name, "c_contiguous") || is_named(name, "contiguous"))
+    if (!array)
+        return NULL;
+    if (frit_type_of(owner) == &PyArrayIter_Type) {
+        if (is_named(name, "base"))
+            return array;
+    } else if (fortran || is_named(name, "c_contiguous") || is_named(name, "contiguous")) {
         return frit_scalar_value(ev, frit_is_contiguous(ev->b, array->view, fortran), true);
-    if (is_named(name, "writeable"))
+    } else if (is_named(name, "writeable")) {
         return frit_bool_value(ev, !(array->flags & FRIT_IS_READ_ONLY));
-    return frit_break(ev, FRIT_BREAK_ATTRIBUTE, PyUnicode_AsUTF8(name), "an array's flags");
+    }
+    return frit_break(ev, FRIT_BREAK_ATTRIBUTE, PyUnicode_AsUTF8(name),
+                      frit_type_of(owner)->tp_name);
 }
 
 static const struct {
@@ -155,6 +170,7 @@ static const struct {
     {"ndim", get_ndim},       {"size", get_size},     {"dtype", get_dtype},
     {"T", get_transpose},     {"flags", get_flags},   {"mT", get_matrix_transpose},
     {"strides", get_strides}, {"nbytes", get_nbytes}, {"itemsize", get_itemsize},
+    {"flat", get_flat},
 };
 
 /* Python's numbers have only the first two. */
@@ -185,8 +201,8 @@ static bool get_description(frit_eval *ev, PyObject *object, PyObject *name,
 bool frit_numeric_attribute(frit_eval *ev, const frit_value *owner, PyObject *name,
                             const frit_value **result)
 {
-    if (is_flags(owner)) {
-        *result = get_flag(ev, owner->items[1], name);
+    if (owner->kind == FRIT_VALUE_METHOD && owner->constant) {
+        *result = get_through_proxy(ev, owner, name);
         return true;
     }
     if (!frit_is_numeric(owner))
@@ -203,13 +219,17 @@ bool frit_numeric_attribute(frit_eval *ev, const frit_value *owner, PyObject *na
     return false;
 }
 
-/* Whether every path that can see the array's object runs through the cursor. */
+/* Whether every path that can see the array's object runs through the cursor, and no run-time list
+ * or output has taken a copy of its shape. */
 static bool is_local(frit_eval *ev, const frit_value *array)
 {
-    const frit_node *storage = array->view->array;
-    const frit_node *maker = frit_is_statement(storage->op) ? storage : frit_definer(storage);
-    return !array->route && !(array->flags & FRIT_IS_MERGED) &&
-           ev->b->region == (maker ? maker->region : ev->graph->body);
+    if (array->route || array->flags & FRIT_IS_MERGED || array->region != ev->b->region)
+        return false;
+    FRIT_WALK (s, ev->b->region)
+        if (s->id >= array->age &&
+            (s->op == FRIT_OP_PUSH || s->op == FRIT_OP_PUT || s->op == FRIT_OP_OUTPUT))
+            return false;
+    return true;
 }
 
 /* The one change to a value: every name for the array must see it. */

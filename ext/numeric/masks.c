@@ -1,14 +1,27 @@
 #include "numeric/masks.h"
 
-#include "numeric/nests.h"
+/* Older records are forgotten, so that capture stays linear. */
+enum { KEPT = 32 };
 
-/* Older ones are forgotten, so that capture stays linear. */
-enum { SELECTIONS_KEPT = 32 };
+typedef struct {
+    const frit_view *mask, *first;
+    const void *key;
+    frit_operand operands[2];
+    const frit_node *made;
+} mask_record;
 
 struct frit_numeric {
-    size_t count;
-    frit_selection selections[SELECTIONS_KEPT];
+    size_t selection_count, mask_count;
+    frit_selection selections[KEPT];
+    mask_record masks[KEPT];
 };
+
+static struct frit_numeric *records(frit_eval *ev)
+{
+    if (!ev->numeric)
+        ev->numeric = FRIT_NEW(ev->ctx, struct frit_numeric, 1);
+    return ev->numeric;
+}
 
 static const frit_node *previous_statement(const frit_builder *b)
 {
@@ -18,9 +31,8 @@ static const frit_node *previous_statement(const frit_builder *b)
 void frit_note_selection(frit_eval *ev, const frit_view *compact, const frit_view *whole,
                          const frit_view *mask)
 {
-    if (!ev->numeric)
-        ev->numeric = FRIT_NEW(ev->ctx, struct frit_numeric, 1);
-    ev->numeric->selections[ev->numeric->count++ % SELECTIONS_KEPT] =
+    struct frit_numeric *all = records(ev);
+    all->selections[all->selection_count++ % KEPT] =
         (frit_selection){compact, whole, mask, previous_statement(ev->b)};
 }
 
@@ -60,9 +72,9 @@ static bool is_unchanged(const frit_builder *b, const frit_view *view, const fri
 /* The newest selection whose compact array or mask is `view`. */
 static const frit_selection *find(frit_eval *ev, const frit_view *view, bool as_mask)
 {
-    size_t count = ev->numeric ? ev->numeric->count : 0;
-    for (size_t age = 1; age <= FRIT_MIN(count, SELECTIONS_KEPT); age++) {
-        const frit_selection *s = &ev->numeric->selections[(count - age) % SELECTIONS_KEPT];
+    const struct frit_numeric *all = records(ev);
+    for (size_t age = 1; age <= FRIT_MIN(all->selection_count, KEPT); age++) {
+        const frit_selection *s = &all->selections[(all->selection_count - age) % KEPT];
         if ((as_mask ? s->mask : s->compact) == view)
             return is_unchanged(ev->b, s->mask, s->made) ? s : NULL;
     }
@@ -75,6 +87,40 @@ const frit_selection *frit_selection_of(frit_eval *ev, const frit_view *view)
     return s && is_unchanged(ev->b, s->compact, s->made) && is_unchanged(ev->b, s->whole, s->made)
                ? s
                : NULL;
+}
+
+static bool repeats(const frit_builder *b, const mask_record *now, const mask_record *earlier)
+{
+    bool same = now->key == earlier->key;
+    for (size_t i = 0; same && i < FRIT_COUNT(now->operands); i++) {
+        frit_operand x = now->operands[i], y = earlier->operands[i];
+        same = x.node == y.node && x.dtype == y.dtype &&
+               (!x.view ||
+                (frit_is_same_view(x.view, y.view) && is_unchanged(b, x.view, earlier->made)));
+    }
+    return same && is_unchanged(b, earlier->mask, earlier->made);
+}
+
+void frit_note_mask(frit_eval *ev, const frit_view *mask, const void *key,
+                    const frit_mapping *mapping)
+{
+    struct frit_numeric *all = records(ev);
+    mask_record now = {
+        mask, mask, key, {mapping->operands[0], mapping->operands[1]}, previous_statement(ev->b)};
+    for (size_t k = 0; now.first == mask && k < FRIT_MIN(all->mask_count, KEPT); k++)
+        if (all->masks[k].first == all->masks[k].mask && repeats(ev->b, &now, &all->masks[k]))
+            now.first = all->masks[k].mask;
+    all->masks[all->mask_count++ % KEPT] = now;
+}
+
+const frit_view *frit_first_mask(frit_eval *ev, const frit_view *mask)
+{
+    const struct frit_numeric *all = records(ev);
+    for (const mask_record *r = all->masks; r < all->masks + KEPT; r++)
+        if (r->mask == mask && r->first != mask && is_unchanged(ev->b, mask, r->made) &&
+            is_unchanged(ev->b, r->first, r->made))
+            return r->first;
+    return mask;
 }
 
 /* One mask gives one node, so that what it selects is known to have one length. */

@@ -7,7 +7,7 @@
 #ifndef FRIT_NUMERIC_MASKS_H
 #define FRIT_NUMERIC_MASKS_H
 
-#include "numeric/shape.h"
+#include "numeric/nests.h"
 
 typedef struct {
     const frit_view *compact, *whole, *mask;
@@ -22,6 +22,13 @@ void frit_nonzero(frit_eval *ev, const frit_view *view, const frit_view *indices
 
 void frit_note_selection(frit_eval *ev, const frit_view *compact, const frit_view *whole,
                          const frit_view *mask);
+
+/* Notes that `mask` came from `mapping`. Mappings with one `key` and equal operands are equal. */
+void frit_note_mask(frit_eval *ev, const frit_view *mask, const void *key,
+                    const frit_mapping *mapping);
+
+/* An earlier mask with the same elements, or else `mask`: programs write `a > 0` twice. */
+const frit_view *frit_first_mask(frit_eval *ev, const frit_view *mask);
 
 /* What `view` is still a selection of, if anything. */
 const frit_selection *frit_selection_of(frit_eval *ev, const frit_view *view);

@@ -1,4 +1,5 @@
 /* operators.c: which of Python's arithmetic and NumPy's ufuncs an operator means. */
+#include "boundary/inputs.h"
 #include "numeric/asarray.h"
 #include "numeric/python_numbers.h"
 #include "numeric/ufunc.h"
@@ -83,10 +84,28 @@ static const char *power_shortcut(frit_eval *ev, const frit_value *array, const 
     return inexact && exponent == frit_number(b, FRIT_F64, 0.5) ? "sqrt" : NULL;
 }
 
+/* A float argument is a parameter, but NumPy is many times faster for these exponents than `pow`
+ * is. So one of them in the captured call gets a variant of its own. */
+static const frit_value *specialise_exponent(frit_eval *ev, const frit_value *y)
+{
+    frit_builder *b = ev->b;
+    static const double special[] = {-1, 0.5, 1, 2};
+    PyObject *sample =
+        y->kind == FRIT_VALUE_SCALAR && y->python ? frit_input_sample(ev->boundary, y->node) : NULL;
+    for (size_t k = 0; sample && PyFloat_CheckExact(sample) && k < FRIT_COUNT(special); k++) {
+        if (PyFloat_AS_DOUBLE(sample) == special[k]) {
+            frit_require(b, OP(EQ, y->node, LIKE(y->node, special[k])));
+            return frit_scalar_value(ev, LIKE(y->node, special[k]), true);
+        }
+    }
+    return y;
+}
+
 static const frit_value *array_power(frit_eval *ev, const frit_value *x, const frit_value *y,
                                      const frit_value *out)
 {
     frit_builder *b = ev->b;
+    y = specialise_exponent(ev, y);
     const char *shortcut = power_shortcut(ev, x, y);
     if (shortcut)
         return apply(ev, shortcut, x, out, NULL);

@@ -223,6 +223,16 @@ frit_order frit_order_like(frit_builder *b, const frit_view *view)
     return sorted;
 }
 
+bool frit_is_same_view(const frit_view *x, const frit_view *y)
+{
+    size_t bytes = (size_t)x->array->type.rank * sizeof x->array;
+    bool same = x->array == y->array && x->rank == y->rank && !memcmp(x->start, y->start, bytes);
+    for (int axis = 0; same && axis < x->rank; axis++)
+        same = x->axes[axis].length == y->axes[axis].length &&
+               !memcmp(x->axes[axis].steps, y->axes[axis].steps, bytes);
+    return same;
+}
+
 const frit_view *frit_reversed_axes(frit_builder *b, const frit_view *view)
 {
     int axes[FRIT_MAX_RANK];

@@ -43,6 +43,7 @@ frit_order frit_order_like(frit_builder *b, const frit_view *view);
 
 frit_node *frit_is_contiguous(frit_builder *b, const frit_view *view, bool fortran);
 
+bool frit_is_same_view(const frit_view *x, const frit_view *y);
 const frit_view *frit_reversed_axes(frit_builder *b, const frit_view *view);
 
 /* A view of all of a new array. A null order is C order. */

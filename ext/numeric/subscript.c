@@ -2,6 +2,7 @@
 #include "numeric/subscript.h"
 
 #include "numeric/asarray.h"
+#include "numeric/masks.h"
 
 typedef enum { INTEGER, SLICE, NEW_AXIS, ELLIPSIS, INDEX_ARRAY, MASK } item_kind;
 
@@ -137,7 +138,7 @@ static bool apply(frit_eval *ev, frit_subscript *s, const item *it, int *axis, i
         return true;
     case MASK:
         *axis += FRIT_MAX(it->axes, 1);
-        return add_mask(ev, s, it->value->view, *axis - FRIT_MAX(it->axes, 1));
+        return add_mask(ev, s, frit_first_mask(ev, it->value->view), *axis - FRIT_MAX(it->axes, 1));
     }
     FRIT_UNREACHABLE();
 }
@@ -202,16 +203,6 @@ const frit_value *frit_numeric_row(frit_eval *ev, const frit_value *array, frit_
     return item_value(ev, array, row, !row->rank);
 }
 
-static bool is_same_view(const frit_view *x, const frit_view *y)
-{
-    size_t bytes = (size_t)x->array->type.rank * sizeof x->array;
-    bool same = x->array == y->array && x->rank == y->rank && !memcmp(x->start, y->start, bytes);
-    for (int axis = 0; same && axis < x->rank; axis++)
-        same = x->axes[axis].length == y->axes[axis].length &&
-               !memcmp(x->axes[axis].steps, y->axes[axis].steps, bytes);
-    return same;
-}
-
 static bool read_source(frit_eval *ev, const frit_subscript *s, const frit_value *item,
                         frit_operand *source)
 {
@@ -254,6 +245,6 @@ bool frit_numeric_set_item(frit_eval *ev, const frit_value *owner, const frit_va
     if (s.count)
         return frit_scatter(ev, &s, source);
     /* `a[i:j] += x` ends by assigning a view to itself. */
-    return (source.view && is_same_view(source.view, s.view)) ||
+    return (source.view && frit_is_same_view(source.view, s.view)) ||
            frit_assign_view(ev, s.view, source, NULL);
 }

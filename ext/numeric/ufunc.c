@@ -151,7 +151,10 @@ static const frit_value *compute_inline(frit_eval *ev, const frit_ufunc_call *ca
     frit_mapping complete = *mapping;
     complete.formula = form->formula;
     complete.data = &use;
-    return frit_map(ev, &complete);
+    const frit_value *result = frit_map(ev, &complete);
+    if (result && result->view && mapping->result == FRIT_BOOL)
+        frit_note_mask(ev, result->view, form, mapping);
+    return result;
 }
 
 static bool compute_by_loop(frit_eval *ev, const frit_ufunc_call *call, const frit_mapping *mapping,

@@ -83,6 +83,9 @@ SELECTIONS = table("""
     t = b[m]; u = t[::-1]; u += b[m]; t.sum(), u.sum()
     t = b[m]; [t.fill(t.sum()) for _ in range(i[0])]; t
     b[b > 99].max()
+    b[b > 0] = b[b > 0] * -2; b[~m] = b[~m] + a[0][~m]; b[b > 1].sum(), b[b > 2].sum()
+    p = b > 0; b[0] = -b[0]; b[b > 0].sum(), b[p].sum()
+    p = b > 0; q = b > 0; p[0] = False; r = b > 0; r[1] = False; b[q], b[p], b[r]
 """)
 
 ATTRIBUTES = table("""
@@ -91,6 +94,10 @@ ATTRIBUTES = table("""
     z.real = b; z.imag *= 2; z[0].real[1] = 4; z.real + 0
     a.flags.c_contiguous, a.flags.f_contiguous, a[:1, :1].flags.c_contiguous, a.flags.writeable
     v.mT
+    a.flags["F_CONTIGUOUS"], a.flat[7], a.flat[-1], b.flat[::6], b.flat[j], v[0].flat[0]
+    b.flat[::6] += 1; a.flat[i] = 8, 9; a.flat[11] = 3; 0
+    a.flat[60]
+    t = v[1:]; t.shape = 2, 2; t
     v[1].item(), a.item(1, 2, 3), v[:1].item(), z[0, 0].item(), m[0, 0].item(), int(i[0])
     v.item()
     a.reshape(12, 5), a.reshape(-1), a.reshape(3, 2, 2, 5), a.reshape(5, 12), a.reshape(3, 1, -1)

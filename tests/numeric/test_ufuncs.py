@@ -83,14 +83,14 @@ POWERS = [f"a ** {e}" for e in (0, 1, 2, 3, 5, 6, 13, -1, -2, -7, 0.5, 1.5, 2.5,
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32"])
 def test_constant_powers(dtype):
-    def make():
+    def make(e=0.5):
         rng = np.random.default_rng(0)
         sample = rng.normal(size=2000) * 10.0 ** rng.integers(-3, 4, 2000)
-        return {"a": np.concatenate([edge_values(dtype), sample.astype(dtype)]), "e": 0.5}
+        return {"a": np.concatenate([edge_values(dtype), sample.astype(dtype)]), "e": e}
 
-    agree(
-        [*POWERS, "a ** e", "a[1] ** 0.5, a[14] ** e", "a **= 2; a", "(a > 0) ** 2"], make, ulps=4
-    )
+    agree([*POWERS, "a[1] ** 0.5", "a **= 2; a", "(a > 0) ** 2"], make, ulps=4)
+    exponents = [lambda e=e: make(e) for e in (2.0, 0.5, 1.25, -1.0)]
+    agree(["a ** e, np.power(a, e), a[14] ** e"], *exponents, ulps=4)
 
 
 OPTIONS = table("""

@@ -34,6 +34,7 @@ PARTS = {
         fft fft2 fftfreq fftn fftshift ifft ifft2 ifftn ifftshift irfft irfft2 irfftn rfft rfft2
         rfftfreq rfftn
     """,
+    "flat": "__getitem__ __setitem__",
     "grids": """
         __getitem__ arange fromfunction geomspace indices ix_ linspace logspace meshgrid
         ravel_multi_index unravel_index
