@@ -1,5 +1,7 @@
 #include "numeric/shape.h"
 
+#include <math.h>
+
 frit_dims frit_dims_of(const frit_view *view)
 {
     frit_dims shape = {view ? view->rank : 0, {0}};
@@ -157,14 +159,37 @@ frit_order frit_c_order(void)
     return order;
 }
 
-/* The size of a stride in the captured call, or zero if nothing moves along the axis. Guards pin
- * the order of the arguments' strides, so other calls rank the axes in the same way. */
-static uint64_t stride_size(frit_builder *b, const frit_view *view, int axis)
+/* Roughly the stride of an array's axis in the captured call. */
+static double typical_stride(frit_builder *b, frit_node *array, int axis)
+{
+    if (array->op == FRIT_OP_PART)
+        return typical_stride(b, array->args[0], axis);
+    if (array->op != FRIT_OP_ALLOC)
+        return (double)frit_estimate(b->graph, frit_stride(b, array, axis));
+
+    /* A guess of zero or one at a length must not hide the order. */
+    double stride = 1;
+    for (int level = array->type.rank - 1; array->attrs[level] != axis; level--)
+        stride *= fmax((double)frit_estimate(b->graph, array->args[array->attrs[level]]), 2);
+    return stride;
+}
+
+/* Roughly the size of a view's stride, or zero if nothing moves along the axis. Guards pin the
+ * order of the arguments' strides, so other calls rank the axes in the same way. */
+static double stride_size(frit_builder *b, const frit_view *view, int axis)
 {
     if (axis < 0 || frit_is_int(view->axes[axis].length, 1))
         return 0;
-    int64_t stride = frit_estimate(b->graph, frit_view_stride(b, view, axis));
-    return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
+    /* A step that leaves one element or none may be of any size. */
+    bool trust_steps = frit_estimate(b->graph, view->axes[axis].length) > 1;
+    double stride = 0;
+    for (int k = 0; k < view->array->type.rank; k++) {
+        frit_node *step = view->axes[axis].steps[k];
+        if (!frit_is_int(step, 0))
+            stride += (trust_steps ? (double)frit_estimate(b->graph, step) : 1) *
+                      typical_stride(b, view->array, k);
+    }
+    return fabs(stride);
 }
 
 typedef enum { UNDECIDED, STAYS_OUTSIDE, GOES_INSIDE } verdict;
@@ -177,11 +202,11 @@ static verdict compare_axes(frit_builder *b, int rank, int count, const frit_vie
     for (int i = 0; i < count; i++) {
         if (!views[i])
             continue;
-        uint64_t outer_stride = stride_size(b, views[i], outer - rank + views[i]->rank);
-        uint64_t inner_stride = stride_size(b, views[i], inner - rank + views[i]->rank);
-        if (outer_stride && inner_stride && inner_stride <= outer_stride)
+        double outer_stride = stride_size(b, views[i], outer - rank + views[i]->rank);
+        double inner_stride = stride_size(b, views[i], inner - rank + views[i]->rank);
+        if (outer_stride > 0 && inner_stride > 0 && inner_stride <= outer_stride)
             return STAYS_OUTSIDE;
-        if (outer_stride && inner_stride)
+        if (outer_stride > 0 && inner_stride > 0)
             result = GOES_INSIDE;
     }
     return result;

@@ -51,6 +51,9 @@ PLACES = {
 
 SUBSCRIPTED = {
     type(np.mgrid).__getitem__: ["np.mgrid", "np.ogrid"],
+    type(np.empty(0).flags).__getitem__: ["ndarray.flags"],
+    np.flatiter.__getitem__: ["ndarray.flat"],
+    np.flatiter.__setitem__: ["ndarray.flat"],
     type(np.r_).__getitem__: ["np.r_", "np.c_"],
     type(np.s_).__getitem__: ["np.s_", "np.index_exp"],
 }

@@ -126,7 +126,8 @@ def test_every_function_has_rows():
     text = "".join((rows.HERE / name).read_text() for name in ("rows.txt", "scalar_rows.txt"))
     missing = []
     for names, definition in catalogue.library():
-        if definition.__module__.endswith("language"):  # Tested with the rest of Python.
+        # These are tested with the rest of Python, of indexing and of the ufuncs.
+        if definition.__module__.endswith(("language", "flat", "ufunc_methods")):
             continue
         for name in names:
             place, _, last = name.replace("psi", "digamma").rpartition(".")
