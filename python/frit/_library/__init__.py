@@ -73,9 +73,10 @@ PARTS = {
         all amax amin any argmax argmin count_nonzero cumprod cumsum max min nanargmax nanargmin
         nancumprod nancumsum nanmax nanmin nanprod nansum prod ptp sum
     """,
+    "searching": "digitize isin searchsorted",
     "selection": """
-        __getitem__ argwhere choose compress copyto digitize extract flatnonzero isin nonzero put
-        put_along_axis putmask searchsorted take take_along_axis
+        __getitem__ argwhere choose compress copyto extract flatnonzero nonzero put put_along_axis
+        putmask take take_along_axis
     """,
     "sorting": """
         argpartition argsort intersect1d lexsort median nanmedian nanpercentile nanquantile

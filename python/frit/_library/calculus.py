@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from frit._primitives import Array
 from . import common
 from .common import ABSENT, Index, defines
 from .products import sum_of_products
-from .selection import insertion_point
 
 
 def _part(a: Array, axis: int, start: int | None, stop: int | None) -> Array:
@@ -125,10 +125,10 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
     prim.require(n > 0, ValueError, "the array of sample points is empty")
     below = fp[0] if left is None else np.float64(left)
     above = fp[-1] if right is None else np.float64(right)
+    places = prim.asarray(np.searchsorted(xp, x, "right"))
 
     def element(index: Index) -> Any:
-        at = prim.load(x, index)
-        j = insertion_point(xp, at, "right")
+        at, j = prim.load(x, index), prim.load(places, index)
         if j == 0:
             return below
         if j == n:
@@ -142,26 +142,29 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
 def _sliding_products(a: Array, kernel: Array, mode: str) -> Array:
     """Return the product of `kernel` with each window of `a`, which is no shorter."""
     n, m = len(a), len(kernel)
-    overhang = {"valid": 0, "same": m // 2, "full": m - 1}[mode]
-    length = {"valid": n - m + 1, "same": n, "full": n + m - 1}[mode]
+    before = {"valid": 0, "same": m // 2, "full": m - 1}[mode]
+    after = {"valid": 0, "same": (m - 1) // 2, "full": m - 1}[mode]
+    out = prim.empty((before + n - m + 1 + after,), a.dtype)
 
-    def window(start: int, skipped: int, count: int) -> Any:
-        def factors(j: int) -> tuple[Any, Any]:
-            return prim.load(a, (start + skipped + j,)), prim.load(kernel, (skipped + j,))
+    def fill(first: int, length: int, overlap: Callable[[int], tuple[int, int]]) -> None:
+        """Fill a part of `out`; `overlap` gives the start and length of the kernel in use."""
 
-        return sum_of_products(count, a.dtype, factors)
+        def element(index: Index) -> None:
+            start = first + index[0] - before
+            skipped, count = overlap(start)
 
-    def element(index: Index) -> Any:
-        start = index[0] - overhang
-        if mode == "valid":
-            return window(start, 0, m)
-        if start < 0:
-            return window(start, -start, m + start)
-        if start + m > n:
-            return window(start, 0, n - start)
-        return window(start, 0, m)
+            def factors(j: int) -> tuple[Any, Any]:
+                return prim.load(a, (start + skipped + j,)), prim.load(kernel, (skipped + j,))
 
-    return prim.tabulate((length,), a.dtype, element)
+            prim.store(out, (first + index[0],), sum_of_products(count, a.dtype, factors))
+
+        prim.each((length,), element)
+
+    fill(before, n - m + 1, lambda start: (0, m))
+    if mode != "valid":
+        fill(0, before, lambda start: (-start, m + start))
+        fill(len(out) - after, after, lambda start: (0, n - start))
+    return out
 
 
 def _signals(a: Any, v: Any, mode: Any) -> tuple[Array, Array]:
@@ -177,8 +180,8 @@ def _signals(a: Any, v: Any, mode: Any) -> tuple[Array, Array]:
 def convolve(a: Any, v: Any, mode: Any = "full") -> Array:
     a, v = _signals(np.atleast_1d(a), np.atleast_1d(v), mode)
     if prim.likely(len(v) <= len(a)) or len(v) <= len(a):
-        return _sliding_products(a, v[::-1], mode)
-    return _sliding_products(v, a[::-1], mode)
+        return _sliding_products(a, v[::-1].copy(), mode)
+    return _sliding_products(v, a[::-1].copy(), mode)
 
 
 @defines(np.correlate)

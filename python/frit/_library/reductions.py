@@ -84,9 +84,10 @@ def _first_extreme(ufunc: np.ufunc, a: Any, axis: Any, keepdims: Any) -> Any:
 
     # The extreme is NaN if any element is.
     found = (a == prim.reduce(ufunc, a, axes, a.dtype, True)) | np.isnan(a)
-    candidates = prim.select(found, prim.tabulate(a.shape, np.intp, position), count - 1)
-    first = prim.reduce(np.minimum, candidates, axes, np.intp, common.flag(keepdims))
-    return np.ascontiguousarray(first) if first.ndim > 1 else first
+    narrow = np.int32 if prim.likely(count < 2**31) else np.intp
+    candidates = prim.select(found, prim.tabulate(a.shape, narrow, position), narrow(count - 1))
+    first = prim.reduce(np.minimum, candidates, axes, narrow, common.flag(keepdims))
+    return first.astype(np.intp, "C")
 
 
 @defines(np.argmin, np.ndarray.argmin)

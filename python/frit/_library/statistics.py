@@ -11,7 +11,6 @@ from frit._primitives import Array
 
 from . import common
 from .common import defines, methods
-from .selection import insertion_point
 
 
 def _count(a: Array, axis: Any, keepdims: Any, where: Any) -> Any:
@@ -221,7 +220,7 @@ def _even_edges(a: Array, bins: int, limits: Any) -> Array:
 
 
 def _even_bin(edges: Array, x: Any) -> int:
-    """Return the bin of `x`, which lies within evenly spaced edges."""
+    """Return the bin of `x` among evenly spaced edges, or some bin if it lies outside."""
     n, first = len(edges) - 1, edges[0]
     guess = np.fmin(np.fmax((x - first) / (edges[n] - first) * n, 0), n)
     bin = np.minimum(guess.astype(np.intp), n - 1)
@@ -248,10 +247,14 @@ def histogram(
     prim.require(len(edges) > 1, NotImplementedError, "a histogram with no bins")
     prim.require(~(edges[:-1] > edges[1:]).any(), ValueError, "`bins` must increase monotonically")
     totals = np.zeros(len(edges) - 1, np.intp if weights is None else np.float64)
+    if even:
+        places = prim.tabulate(a.shape, np.intp, lambda i: _even_bin(edges, prim.load(a, i)))
+    else:
+        places = np.searchsorted(edges[1:-1], a, "right")
+    first, last = edges[0], edges[-1]
     for i, x in enumerate(a):
-        if (x >= edges[0]) & (x <= edges[-1]):
-            bin = _even_bin(edges, x) if even else insertion_point(edges[1:-1], x, "right")
-            _add_at(totals, bin, weights, i)
+        if (x >= first) & (x <= last):
+            _add_at(totals, prim.load(places, (i,)), weights, i)
     if common.flag(density):
         return totals / np.diff(edges).astype(np.float64) / totals.sum(), edges
     return totals, edges
