@@ -31,19 +31,8 @@ PLACES = {
     "cmath.": cmath,
     "bisect.": bisect,
     "": builtins,
-    "ndarray.": np.ndarray,
-    "generic.": np.generic,
-    "ufunc.": np.ufunc,
     "Generator.": np.random.Generator,
     "RandomState.": np.random.RandomState,
-    "int.": int,
-    "float.": float,
-    "complex.": complex,
-    "list.": list,
-    "tuple.": tuple,
-    "dict.": dict,
-    "set.": set,
-    "slice.": slice,
     "functools.": functools,
     "itertools.": itertools,
     "operator.": operator,
@@ -95,6 +84,8 @@ def names(function):
     if function in SUBSCRIPTED:
         return SUBSCRIPTED[function]
     name = function.__name__
+    if hasattr(function, "__objclass__"):
+        return [f"{function.__objclass__.__name__}.{name}"]
     return [p + name for p, place in PLACES.items() if getattr(place, name, None) == function][:1]
 
 

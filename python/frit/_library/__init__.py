@@ -45,9 +45,9 @@ PARTS = {
     """,
     "language": """
         __call__ __init__ abs accumulate add and_ chain clear combinations copy count dict eq filter
-        floordiv ge getitem gt index indices insert invert itemgetter le lshift lt map matmul mod
-        mul ne neg not_ or_ pairwise partial pop pos pow product reduce remove repeat reverse rshift
-        setdefault starmap sub truediv update xor
+        floordiv ge getitem gt index indices insert invert itemgetter join le lshift lt map matmul
+        mod mul ne neg not_ or_ pairwise partial pop pos pow product reduce remove repeat reverse
+        rshift setdefault starmap sub truediv update xor
     """,
     "linalg": """
         cholesky det eigh eigvalsh inv lstsq matrix_power multi_dot norm pinv qr slogdet solve svd
