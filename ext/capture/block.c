@@ -53,7 +53,7 @@ static frit_node *decide(frit_eval *ev, frit_node *condition, bool specialise)
     m->met_symbolic_branch = true;
     if (!specialise && !m->specialise_branches)
         return condition;
-    frit_require(ev->b, holds ? condition : opposite);
+    frit_specialise_on(ev, condition, holds);
     return frit_truth(ev->b, holds);
 }
 

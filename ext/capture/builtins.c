@@ -170,9 +170,7 @@ static const frit_value *call_range(frit_eval *ev, const frit_args *args)
 
 static const frit_value *call_tuple(frit_eval *ev, const frit_args *args)
 {
-    const frit_value *items =
-        args->count ? frit_unpack(ev, args->values[0]) : frit_tuple_value(ev, 0, NULL);
-    return items && items->constant ? frit_tuple_value(ev, items->count, items->items) : items;
+    return args->count ? frit_tuple_of(ev, args->values[0]) : frit_tuple_value(ev, 0, NULL);
 }
 
 static const frit_value *call_list(frit_eval *ev, const frit_args *args)

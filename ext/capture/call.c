@@ -3,6 +3,7 @@
 #include "capture/attribute.h"
 #include "capture/dict.h"
 #include "capture/iterator.h"
+#include "capture/list.h"
 #include "capture/outside.h"
 #include "numeric/numeric.h"
 
@@ -312,6 +313,11 @@ const frit_value *frit_invoke_with_self(frit_eval *ev, const frit_value *callee,
 const frit_value *frit_invoke_unpacked(frit_eval *ev, const frit_value *callee,
                                        const frit_value *positional, const frit_value *keywords)
 {
+    if (!(callee = frit_force(ev, callee)) || !(positional = frit_force(ev, positional)))
+        return NULL;
+    if (frit_is_constant(callee, (PyObject *)&PyZip_Type) && !keywords &&
+        frit_stays_run_time(ev, positional))
+        return frit_call_helper(ev, "columns", FRIT_ARGS(positional));
     if (!(positional = frit_unpack(ev, positional)))
         return NULL;
     frit_values values = {0};

@@ -176,7 +176,9 @@ static const frit_value *compare_others(frit_eval *ev, int op, const frit_value 
                                         const frit_value *y)
 {
     bool equality = op == Py_EQ || op == Py_NE;
-    if (frit_is_tuple_or_list(x) && frit_is_tuple_or_list(y) && frit_is_list(x) == frit_is_list(y))
+    if (frit_is_tuple_or_list(x) && frit_is_tuple_or_list(y) &&
+        PyType_IsSubtype(frit_type_of(x), &PyTuple_Type) ==
+            PyType_IsSubtype(frit_type_of(y), &PyTuple_Type))
         return compare_sequences(ev, op, x, y);
     if (equality && x->kind == FRIT_VALUE_SLICE && y->kind == FRIT_VALUE_SLICE)
         return compare_sequences(ev, op, frit_tuple_value(ev, x->count, x->items),

@@ -127,6 +127,12 @@ static frit_result *export_object(frit_export *x, frit_object *object)
         return export_dict(x, object);
     if (object->kind == FRIT_OBJECT_INSTANCE)
         return export_instance(x, object);
+    if (object->type == &PyTuple_Type) {
+        frit_boundary *bd = x->ev->boundary;
+        frit_result *items = frit_export_contents(x, contents);
+        frit_result *class = frit_result_constant(bd, (PyObject *)&PyTuple_Type);
+        return items ? frit_result_call(bd, class, 1, &items, NULL) : NULL;
+    }
     if (contents->kind != FRIT_VALUE_TUPLE)
         return remember(x, object->self, frit_export_contents(x, contents));
     frit_result *list = remember(x, object->self, new_container(x, FRIT_CONTAINER_LIST, NULL));

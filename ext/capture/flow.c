@@ -3,6 +3,15 @@
 #include "capture/frame.h"
 #include "capture/pattern.h"
 
+/* Each may double the number of variants. */
+enum { MAX_SPECIALISED_JOINS = 3 };
+
+void frit_specialise_on(frit_eval *ev, frit_node *condition, bool holds)
+{
+    frit_builder anywhere = frit_builder_at_end(ev->graph, ev->b->origin);
+    frit_require(&anywhere, holds ? condition : frit_unary(&anywhere, FRIT_OP_NOT, condition));
+}
+
 frit_checkpoint frit_checkpoint_here(const frit_eval *ev)
 {
     const frit_machine *m = ev->machine;
@@ -160,6 +169,32 @@ static const frit_value *receive_values(meeting *mt, frit_node *construct)
     return result;
 }
 
+/* Nothing fuses across a join of arrays. So if sizes and int arguments alone decide the branch,
+ * the graph is specialised on it, and capture starts again. */
+static bool specialise_instead(const meeting *mt, const frit_node *construct)
+{
+    frit_eval *ev = mt->merger.ev;
+    frit_machine *m = ev->machine;
+    int64_t holds;
+    if (construct->op != FRIT_OP_IF || m->specialised_joins >= MAX_SPECIALISED_JOINS ||
+        !frit_sample(ev->graph, construct->args[0], &holds))
+        return false;
+
+    frit_leaves holes = {0};
+    FRIT_FOR_EACH (r, mt->roots)
+        if (r->pattern)
+            frit_find_holes(ev->ctx, r->pattern, &holes);
+    FRIT_FOR_EACH (hole, holes) {
+        if (hole->type.kind == FRIT_KIND_REF) {
+            frit_specialise_on(ev, construct->args[0], holds);
+            m->specialised_joins++;
+            m->stop = FRIT_STOP_RESTART;
+            return true;
+        }
+    }
+    return false;
+}
+
 static const frit_value *join(frit_eval *ev, const frit_edges *edges)
 {
     frit_heap *heap = &ev->machine->heap;
@@ -188,7 +223,7 @@ static const frit_value *join(frit_eval *ev, const frit_edges *edges)
 
     frit_builder after = *ev->b;
     find_patterns(&mt);
-    bool sent = send_values(&mt);
+    bool sent = !specialise_instead(&mt, construct) && send_values(&mt);
     *ev->b = after;
     frit_travel(heap, base);
     return sent ? receive_values(&mt, construct) : NULL;

@@ -31,6 +31,10 @@ const frit_value *frit_switch(frit_eval *ev, int count, frit_node *const conditi
                               const frit_value *(*work)(frit_eval *ev, int k, void *data),
                               void *data);
 
+/* Makes it a precondition that a condition on sizes and int arguments is as in the captured call.
+ */
+void frit_specialise_on(frit_eval *ev, frit_node *condition, bool holds);
+
 /* Raises IndexError or ValueError unless `condition` holds. Inside an `each` it is trusted. */
 bool frit_ensure(frit_eval *ev, frit_node *condition, PyObject *type, const char *message);
 

@@ -168,8 +168,8 @@ static bool to_constant(frit_eval *ev, const frit_value *value, const char *what
         return true;
     }
     PyObject *type = (PyObject *)frit_type_of(value);
-    return (*object =
-                frit_keep(ev, list ? PySequence_List(tuple) : PyObject_CallObject(type, tuple)));
+    return (*object = frit_keep(ev, list ? PyObject_CallOneArg(type, tuple)
+                                         : PyObject_CallObject(type, tuple)));
 }
 
 bool frit_try_constant(frit_eval *ev, const frit_value *value, PyObject **object)

@@ -49,11 +49,39 @@ const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list)
     const frit_value *contents = frit_list_contents(ev, list);
     if (!contents || contents->kind == FRIT_VALUE_TUPLE)
         return contents;
-    if (!list->grown_by || list->grown_by->unroll)
+    if (frit_stays_run_time(ev, list->self))
         return frit_break(ev, FRIT_BREAK_NEEDS_CONSTANT, "the length of a list");
     list->grown_by->unroll = true;
     ev->machine->stop = FRIT_STOP_RESTART;
     return NULL;
+}
+
+bool frit_stays_run_time(frit_eval *ev, const frit_value *value)
+{
+    return frit_is_run_time_list(ev, value) &&
+           (!value->object->grown_by || value->object->grown_by->unroll);
+}
+
+const frit_value *frit_tuple_of(frit_eval *ev, const frit_value *iterable)
+{
+    iterable = frit_force(ev, iterable);
+    if (frit_is_generator(iterable))
+        iterable = frit_force(ev, frit_call_helper(ev, "collect", FRIT_ARGS(iterable)));
+    if (!iterable || !frit_stays_run_time(ev, iterable)) {
+        const frit_value *items = frit_unpack(ev, iterable);
+        return items && items->constant ? frit_tuple_value(ev, items->count, items->items) : items;
+    }
+    const frit_value *tuple = frit_list_value(ev, 0, NULL);
+    if (!frit_list_extend(ev, tuple->object, iterable))
+        return NULL;
+    tuple->object->type = &PyTuple_Type;
+    tuple->object->frozen = true;
+    return tuple;
+}
+
+bool frit_is_run_time_tuple(const frit_value *value)
+{
+    return frit_is_list(value) && value->object->type == &PyTuple_Type;
 }
 
 bool frit_is_run_time_list(frit_eval *ev, const frit_value *value)

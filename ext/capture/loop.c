@@ -14,13 +14,30 @@ enum {
     MAX_SYMBOLIC_TRIPS = 64,
 };
 
+/* Breaks if the iterations so far, since the graph had `nodes`, are too many or too large. */
+static bool is_too_long(frit_loop_run *run, int iterations, uint32_t nodes)
+{
+    frit_eval *ev = run->ev;
+    bool large =
+        iterations > SHORT_LIBRARY_TRIPS && ev->graph->node_count - nodes > FRIT_MAX_UNROLLED_NODES;
+    if (iterations <= FRIT_MAX_UNROLL && !large)
+        return false;
+    frit_go_to_header(run);
+    frit_break_limit(ev,
+                     large ? "the size of a loop that must be unrolled"
+                           : "the length of a loop that must be unrolled",
+                     large ? FRIT_MAX_UNROLLED_NODES : FRIT_MAX_UNROLL);
+    return true;
+}
+
 /* Unrolls a `while` if all of its tests turn out to be known. Otherwise leaves no trace. */
 static bool unroll_while(frit_loop_run *run, int limit)
 {
     frit_eval *ev = run->ev;
     frit_checkpoint start = frit_checkpoint_here(ev);
+    uint32_t nodes = ev->graph->node_count;
     for (int k = 0; k < limit && ev->machine->pending.count == start.pending; k++)
-        if (!frit_iterate_once(run, FRIT_STEP_UNROLL, false))
+        if (is_too_long(run, k, nodes) || !frit_iterate_once(run, FRIT_STEP_UNROLL, false))
             return true;
     frit_roll_back(ev, &start);
     return false;
@@ -81,7 +98,8 @@ static void run_for(frit_loop_run *run)
     frit_machine *m = run->ev->machine;
     int64_t copies = m->copies;
     bool brief = false;
-    for (int k = 0; k <= FRIT_MAX_UNROLL; k++) {
+    uint32_t nodes = run->ev->graph->node_count;
+    for (int k = 0; !is_too_long(run, k, nodes); k++) {
         frit_go_to_header(run);
         int traits = frit_iterator_traits(run->ev, frit_loop_iterator(run));
         if (frit_unwinding(run->ev))
@@ -99,14 +117,10 @@ static void run_for(frit_loop_run *run)
         run->peels += result == FRIT_LOOP_PEEL;
         /* Taking a peeled loop to run at all spares what follows the types from before it. */
         frit_step step = result == FRIT_LOOP_PEEL ? FRIT_STEP_PEEL : FRIT_STEP_UNROLL;
-        if (result == FRIT_LOOP_DONE || !frit_iterate_once(run, step, !fixed)) {
-            m->copies = copies;
-            return;
-        }
+        if (result == FRIT_LOOP_DONE || !frit_iterate_once(run, step, !fixed))
+            break;
     }
     m->copies = copies;
-    frit_go_to_header(run);
-    frit_break_limit(run->ev, "the length of a loop that must be unrolled", FRIT_MAX_UNROLL);
 }
 
 void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop)

@@ -13,6 +13,7 @@ enum {
     FRIT_MAX_RECURSIVE_CALLS = 256,
     FRIT_MAX_LOOP_DEPTH = 32,
     FRIT_MAX_UNROLL = 1024,
+    FRIT_MAX_UNROLLED_NODES = 30000,
     FRIT_MAX_ITEMS = 4096,
     FRIT_MAX_VALUE_DEPTH = 32,
     FRIT_MAX_ALTERNATIVES = 16,
@@ -121,6 +122,7 @@ typedef struct frit_machine {
 
     /* A branch that depends only on sizes and int arguments can become a precondition. */
     bool met_symbolic_branch, specialise_branches;
+    int specialised_joins;
 
     frit_stop stop;
     const frit_value *wanted;

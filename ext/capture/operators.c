@@ -157,6 +157,8 @@ static const frit_value *on_containers(frit_eval *ev, frit_operator op, bool in_
                                        const frit_value *x, const frit_value *y)
 {
     bool text = frit_type_of(x) == &PyUnicode_Type;
+    if (frit_is_run_time_tuple(x) || frit_is_run_time_tuple(y))
+        return frit_break(ev, FRIT_BREAK_NEEDS_CONSTANT, "the length of a tuple");
     if (op == FRIT_OPERATOR_ADD && in_place && frit_is_list(x) && !frit_is_numeric(y))
         return frit_list_extend(ev, x->object, y) ? x : NULL;
     if (op == FRIT_OPERATOR_ADD && frit_is_tuple_or_list(x) && frit_is_tuple_or_list(y))

@@ -7,7 +7,12 @@
 #include "capture/iterator.h"
 #include "capture/loop.h"
 
-enum { MAX_PEELS = 2, MAX_ATTEMPTS = 64, SHORT_COMPREHENSION = 16 };
+enum {
+    MAX_PEELS = 2,
+    MAX_ATTEMPTS = 64,
+    SHORT_COMPREHENSION = 16,
+    MAX_TRIPS_FOR_A_LENGTH = 64, /* A longer loop is not unrolled to know the length of its list. */
+};
 
 void frit_go_to_header(frit_loop_run *run)
 {
@@ -207,7 +212,7 @@ static frit_outcome widen_variables(frit_loop_run *run, frit_merger *m, const fr
         v->pattern = wider;
 
         bool grows = is_contents(member) && wider->count && wider->shapes[0]->leaf_count;
-        if (grows && run->trips >= 0)
+        if (grows && run->trips >= 0 && run->trips <= MAX_TRIPS_FOR_A_LENGTH)
             member->owner->grown_by = run->site;
         if (grows && is_short_comprehension(run, member->owner))
             return FRIT_LOOP_UNROLL;

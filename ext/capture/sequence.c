@@ -240,7 +240,7 @@ static const frit_value *get_slice(frit_eval *ev, const frit_value *sequence, co
 {
     if (sequence->kind == FRIT_VALUE_TUPLE)
         return slice_tuple(ev, sequence, key);
-    if (frit_is_list(sequence) && !frit_is_run_time_list(ev, sequence) &&
+    if (frit_type_of(sequence) == &PyList_Type && !frit_is_run_time_list(ev, sequence) &&
         has_known_bounds(ev, key)) {
         const frit_value *items = frit_list_contents(ev, sequence->object);
         items = items ? slice_tuple(ev, items, key) : NULL;
@@ -280,13 +280,21 @@ static const frit_value *fold_item(frit_eval *ev, const frit_value *owner, const
     return item ? frit_new_constant(ev, item) : constant ? frit_raise_pending(ev) : NULL;
 }
 
+static const frit_value *force_key(frit_eval *ev, const frit_value *key)
+{
+    key = frit_force(ev, key);
+    if (key && frit_is_run_time_tuple(key))
+        return frit_break(ev, FRIT_BREAK_NEEDS_CONSTANT, "the number of indices");
+    return key;
+}
+
 const frit_value *frit_get_item(frit_eval *ev, const frit_value *owner, const frit_value *key)
 {
     if (!(owner = frit_force(ev, owner)))
         return NULL;
     if (frit_has_python_method(ev, owner, "__getitem__"))
         return frit_call_special(ev, "__getitem__", FRIT_ARGS(owner, key));
-    if (!(key = frit_force(ev, key)))
+    if (!(key = force_key(ev, key)))
         return NULL;
     if (frit_is_numeric(owner))
         return frit_numeric_get_item(ev, owner, key);
@@ -327,7 +335,7 @@ bool frit_set_item(frit_eval *ev, const frit_value *owner, const frit_value *key
     if (frit_has_python_method(ev, owner, special))
         return frit_call_special(
             ev, special, &(frit_args){3 - deletes, (const frit_value *[]){owner, key, item}, NULL});
-    if (!(key = frit_force(ev, key)))
+    if (!(key = force_key(ev, key)))
         return false;
     if (frit_is_numeric(owner) && !deletes)
         return (item = frit_force(ev, item)) && frit_numeric_set_item(ev, owner, key, item);

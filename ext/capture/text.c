@@ -13,7 +13,7 @@ static const frit_value *snapshot(frit_eval *ev, const frit_value *value)
         return frit_call_helper(ev, "copy_array", FRIT_ARGS(value));
     if (value->kind == FRIT_VALUE_TUPLE && !value->constant)
         return snapshot_items(ev, value);
-    if (frit_is_list(value)) {
+    if (frit_type_of(value) == &PyList_Type) {
         const frit_value *items = frit_fixed_contents(ev, value->object);
         for (int k = 0; items && k < items->count; k++)
             if (items->items[k]->object)

@@ -64,7 +64,17 @@ def swapped(a):
     return b is c
 
 
+def keyed_by_step(a):
+    sums = {}
+    for step in range(1000):
+        a = np.sin(a) / a.std() + np.roll(a, step)
+        sums[step] = a.sum()
+    return sums
+
+
 BREAKS = [
+    (keyed_by_step, "the size of a loop that must be unrolled"),
+    (lambda a: a[tuple(int(x) for x in a[a > 8] * 0)], "the number of indices"),
     (lambda a: print(a), "'print' has no Python code"),
     (lambda a: np.roll(a, nonsense=1), "arguments of 'roll'"),
     (lambda a: a.sum(axis=int(a[0]) - 3), "known only at run time"),

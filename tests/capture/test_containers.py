@@ -183,3 +183,11 @@ def test_long_tables_of_numbers(a, weights):
         total += weight * steps[a[k % len(a)]]
     repeated *= 3
     return total, repeated
+
+
+@twins(A, np.abs(A))
+def test_tuples_of_run_time_length(a):
+    history = [(i, x * 2) for i, x in enumerate(a[a > 0])]
+    steps, values = zip(*history)
+    large = tuple(x for x in values if x > 7)
+    return steps, np.array(values), large[1:], large == (8.0, 10.0, 18.0), type(large) is tuple

@@ -174,9 +174,11 @@ def test_itertools(grid):
     for k in itertools.count(1):
         if k * k > total:
             break
+    for (i, j), x in np.ndenumerate(grid):
+        total += x * j + sum(itertools.islice(grid[i], j))
     steps = [b - a for a, b in itertools.pairwise(grid[0])]
     pairs = [a * b for a, b in itertools.combinations(grid[1], 2)]
-    return k, steps, pairs, list(itertools.accumulate(itertools.chain(grid[2], grid[3])))
+    return k, total, steps, pairs, list(itertools.accumulate(itertools.chain(grid[2], grid[3])))
 
 
 @twins(GRID)
@@ -249,3 +251,9 @@ def test_handlers_round_code_that_cannot_fail(a):
         c = a + 1
     with np.errstate(all="ignore"):
         return b / c, a[int(b[0])]
+
+
+@twins((A, 5), (A, 50), (A, 6), (A, 70))
+def test_arrays_chosen_by_an_int_argument(a, n):
+    b = a * 2 if n < 10 else a[::-1]
+    return b + 1

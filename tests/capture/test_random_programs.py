@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 from twins import assert_twins
 
-import frit
-
 NUMBERS, ARRAYS, LISTS = ["x", "y", "z"], ["u", "v"], ["p", "q"]
 
 
@@ -114,9 +112,4 @@ def test_random_program(seed):
     exec(program(seed), namespace)
     rng = np.random.default_rng(seed)
     calls = [(rng.integers(0, 4, 6) / 1.0, n, Box()) for n in (5, 6, 3, 7)]
-    try:
-        assert_twins(namespace["f"], *calls)
-    except frit.GraphBreakError as error:
-        # Lists that swap names while they are being made anew are beyond capture.
-        if "has shared it" not in error.reason:
-            raise
+    assert_twins(namespace["f"], *calls)

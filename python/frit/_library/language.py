@@ -16,7 +16,7 @@ import numpy as np
 
 from frit import _primitives as prim
 
-from .common import ABSENT, defines
+from .common import ABSENT, defines, unrolled
 
 # Text. The first three really run, at capture or after the launch.
 
@@ -43,8 +43,9 @@ def join(self: str, pieces: Iterable[str], /) -> str:
 # Arrays
 
 
-def copy_array(a: Any) -> Any:
-    return a.copy()
+@defines(np.ndarray.__copy__)
+def copy_array(self: Any, /) -> Any:
+    return self.copy("K")
 
 
 def matmul(a: Any, b: Any) -> Any:
@@ -158,11 +159,19 @@ def repeat_list(items: list[Any], times: int) -> list[Any]:
     return result
 
 
+def columns(rows: list[Any]) -> Iterator[tuple[Any, ...]]:
+    """Do as `zip(*rows)`, for a list of run-time length whose items have one length."""
+    prim.require(len(rows) > 0, NotImplementedError, "zip() is given no arguments")
+    width = prim.constant(len(rows[0]))
+    return iter([tuple([row[k] for row in rows]) for k in unrolled(width)])
+
+
 def take_slice(items: Any, start: int, step: int, length: int) -> Any:
     if isinstance(items, range):
         first, stride = items.start + start * items.step, step * items.step
         return range(first, first + length * stride, stride)
-    return [items[start + k * step] for k in range(length)]
+    taken = [items[start + k * step] for k in range(length)]
+    return tuple(taken) if isinstance(items, tuple) else taken
 
 
 def _replace(self: list[Any], items: list[Any]) -> None:
@@ -406,6 +415,20 @@ def repeat(object: Any, times: int = ABSENT) -> Iterator[Any]:
     return (object for _ in (count_from() if times is ABSENT else range(times)))
 
 
+def _leading(iterable: Iterable[Any], count: int) -> Iterator[Any]:
+    if count > 0:
+        for taken, x in enumerate(iterable, 1):
+            yield x
+            if taken == count:
+                return
+
+
+@defines(itertools.islice)
+def islice(iterable: Iterable[Any], stop: int, /) -> Iterator[Any]:
+    prim.require(operator.index(stop) >= 0, ValueError, "islice() cannot stop before zero")
+    return _leading(iterable, stop)
+
+
 @defines(itertools.starmap)
 def starmap(function: Callable[..., Any], iterable: Iterable[Any], /) -> Iterator[Any]:
     return (function(*items) for items in iterable)
@@ -481,6 +504,7 @@ _OPERATORS: dict[Any, Callable[..., Any]] = {
     operator.invert: lambda a, /: ~a,
     operator.not_: lambda a, /: not a,
     operator.abs: lambda a, /: abs(a),
+    operator.attrgetter: lambda name, /: lambda a: reduce(getattr, name.split("."), a),
     operator.itemgetter: lambda key, /: lambda a: a[key],
 }
 for _function, _definition in _OPERATORS.items():
