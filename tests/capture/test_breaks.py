@@ -109,7 +109,7 @@ def test_break(function, reason):
 
 
 def looped(a):
-    while a[0] > 0:
+    for _ in range(int(a[0])):
         a = a - 1
     return a
 
@@ -139,7 +139,7 @@ def test_settings_spare_operators_and_definitions():
         np.testing.assert_array_equal(frit.jit(f, fullgraph=True)(GRID), f(GRID))
 
 
-def test_a_growing_int_breaks_only_a_loop_that_writes():
+def test_a_growing_int_breaks_only_a_loop_that_writes(caplog):
     def factorial(out, n):
         product = 1
         for k in range(1, n + 1):
@@ -154,8 +154,11 @@ def test_a_growing_int_breaks_only_a_loop_that_writes():
             out[0] = h
         return h
 
-    assert "'product' may outgrow" in frit.explain(factorial, A, 10).breaks[0].reason
-    assert not frit.explain(hashed, A, 10).breaks
+    with frit.config.override(log_level=1), caplog.at_level("INFO", "frit"):
+        assert frit.jit(hashed)(A.copy(), 30) == hashed(A.copy(), 30)
+        assert not caplog.text
+        assert frit.jit(factorial)(A.copy(), 30) == factorial(A.copy(), 30)
+        assert "'product' may outgrow" in caplog.text
     assert frit.jit(factorial, fullgraph=True)(A.copy(), 10) == 3628800
 
 
