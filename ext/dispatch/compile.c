@@ -40,7 +40,7 @@ static bool translate(void *data)
     frit_time_phase("passes", start);
 
     start = frit_monotonic_seconds();
-    j->source = frit_emit(g, mode);
+    j->source = frit_emit(g, &j->variant->options, mode);
     frit_time_phase("emit", start);
 
     describe(j, g, mode);

@@ -69,7 +69,7 @@ static bool compile(void *data)
     frit_kernel *k = r->kernel;
     k->graph = frit_reread_graph(&k->ctx, r->program->graph);
     if (!k->graph || !read_options(k, r->options) ||
-        !frit_translate(k->graph, FRIT_NO_HOST, k->settings.label_mode, &k->source))
+        !frit_translate(k->graph, FRIT_NO_HOST, &k->options, k->settings.label_mode, &k->source))
         return false;
 
     frit_compile_request job = {k->source.text, &k->settings, k->options.compile_options};

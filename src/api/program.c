@@ -157,7 +157,7 @@ static const char *emit(frit_ctx *ctx, const void *data)
     frit_graph *g = frit_reread_graph(ctx, program->graph);
     frit_source source = {0};
     frit_label_mode mode = program->engine->settings.label_mode;
-    return g && frit_translate(g, FRIT_NO_HOST, mode, &source) ? source.text : NULL;
+    return g && frit_translate(g, FRIT_NO_HOST, NULL, mode, &source) ? source.text : NULL;
 }
 
 const char *frit_program_c(frit_program *program)

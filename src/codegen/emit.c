@@ -49,8 +49,9 @@ static void emit_main(frit_emitter *e)
     frit_line(&f.locals, "(void)params, (void)fuel;");
     if (e->may_bail)
         frit_line(&f.locals, "frit_bool wrote = 0;");
-    FRIT_STATEMENTS (s, e->graph->body)
-        frit_emit_statement(e, s);
+    frit_emit_launch_options(e);
+    frit_emit_region(e, e->graph->body);
+    frit_emit_preloader(e);
     write_function(e, "int frit_main(frit_launch *launch)");
     e->f = NULL;
 }
@@ -99,17 +100,19 @@ static void emit_prelude(frit_emitter *e)
               needs.narrow ? "" : "#define FRIT_OMIT_NARROW\n");
 }
 
-frit_source frit_emit(frit_graph *g, frit_label_mode label_mode)
+frit_source frit_emit(frit_graph *g, const frit_options *options, frit_label_mode label_mode)
 {
     frit_emitter e = {
         .graph = g,
         .ctx = g->ctx,
         .b = frit_builder_at_end(g, g->body->first->origin),
         .memory = frit_study_memory(g),
+        .options = options,
         .label_mode = label_mode,
         .may_bail = may_bail(g),
         .definitions = {g->ctx},
     };
+    frit_emit_option_macros(&e);
     emit_prelude(&e);
     emit_main(&e);
     emit_preconditions(&e);

@@ -2,12 +2,14 @@
 #ifndef FRIT_CODEGEN_EMIT_H
 #define FRIT_CODEGEN_EMIT_H
 
+#include "base/options.h"
 #include "ir/graph.h"
 #include "ir/label.h"
 
-/* A sub-kernel: an outermost `each` that runs as a function of its own. */
+/* A sub-kernel: an outermost `each` that runs as a function of its own, or a matrix product. */
 typedef struct {
     const frit_origin *origin; /* Its members are reached through FRIT_STEP_FUSE. */
+    int function;              /* The N of its `kernelN` in the text; -1 for a matrix product. */
 } frit_kernel_info;
 
 typedef struct {
@@ -16,6 +18,6 @@ typedef struct {
 } frit_source;
 
 /* `g` has been through `frit_optimise`. */
-frit_source frit_emit(frit_graph *g, frit_label_mode label_mode);
+frit_source frit_emit(frit_graph *g, const frit_options *options, frit_label_mode label_mode);
 
 #endif

@@ -64,11 +64,15 @@ void frit_emit_jump(frit_emitter *e, frit_node *jump)
     frit_line(&e->f->body, "goto %s;", frit_name_of(e->f, target));
 }
 
-static void emit_region(frit_emitter *e, const frit_region *region)
+void frit_emit_region(frit_emitter *e, const frit_region *region)
 {
     size_t named = e->f->trail.count;
-    FRIT_STATEMENTS (s, region)
-        frit_emit_statement(e, s);
+    for (frit_node *s = region->first; s; s = s->next) {
+        if (frit_is_task(e, s))
+            s = frit_emit_tasks(e, s);
+        else
+            frit_emit_statement(e, s);
+    }
     frit_forget_names(e, named);
 }
 
@@ -91,11 +95,11 @@ static void emit_branching(frit_emitter *e, frit_node *s)
         declare(e, *result);
 
     frit_open(w, "%s", condition ? FRIT_TEXT(e, "if (%s)", condition) : "");
-    emit_region(e, s->body);
+    frit_emit_region(e, s->body);
     if (condition && !is_empty(s->orelse)) {
         w->depth--;
         frit_open(w, "} else");
-        emit_region(e, s->orelse);
+        frit_emit_region(e, s->orelse);
     }
     frit_close(w);
     if (labelled)
@@ -151,7 +155,7 @@ static void emit_loop_body(frit_emitter *e, frit_node *loop, const char *begin, 
         emit_burn(e, FRIT_TEXT(e, "%" PRId64, cost));
     if (begin)
         frit_name(e, loop->index, i);
-    emit_region(e, loop->body);
+    frit_emit_region(e, loop->body);
     frit_close(w);
     if (laps)
         frit_close(w);
@@ -180,9 +184,6 @@ void frit_emit_construct(frit_emitter *e, frit_node *s)
         emit_branching(e, s);
     } else if (s->op != FRIT_OP_EACH) {
         emit_sequential(e, s);
-    } else if (frit_is_task(e, s)) {
-        frit_emit_wrote(e, s);
-        frit_emit_task(e, s);
     } else {
         const char *begin = frit_c_value(e, s->args[0]), *end = frit_c_value(e, s->args[1]);
         frit_emit_wrote(e, s);

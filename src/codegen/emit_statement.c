@@ -154,23 +154,36 @@ static void write_operand(frit_emitter *e, frit_writer *w, frit_node *value)
         write_operand(e, w, frit_stride(&e->b, value, axis));
 }
 
-static void emit_host_call(frit_emitter *e, frit_node *s)
+static const char *operand_list(frit_emitter *e, const frit_node *s)
 {
-    frit_writer list = {e->ctx}, *w = &e->f->body;
+    frit_writer list = {e->ctx};
     for (int i = 0; i < s->nargs; i++)
         write_operand(e, &list, s->args[i]);
+    return FRIT_TEXT(e, "(const frit_slot[]){%s}", list.length ? frit_written(&list) : "{0}");
+}
 
-    const char *name = frit_new_name(e, "operands");
-    frit_open(w, "%s", "");
-    frit_line(w, "const frit_slot %s[] = {%s};", name, list.length ? frit_written(&list) : "{0}");
-    if (s->op == FRIT_OP_CALL)
-        frit_write(w, "if (launch->host->call(launch, %" PRId64 ", %s))", s->attrs[0], name);
-    else
-        frit_write(w, "if (launch->host->matmul(launch, %d, %d, %s))", (int)s->args[0]->type.dtype,
-                   s->args[0]->type.rank, name);
-    frit_line(w, " return FRIT_STATUS_HOST;");
-    frit_line(w, "fuel -= %d;", s->op == FRIT_OP_CALL ? HOST_CALL_CYCLES : FRIT_FUEL / 4);
-    frit_close(w);
+static void emit_host_call(frit_emitter *e, const frit_node *s)
+{
+    const char *operands = operand_list(e, s);
+    frit_line(&e->f->body,
+              "if (launch->host->call(launch, %" PRId64 ", %s)) return FRIT_STATUS_HOST;",
+              s->attrs[0], operands);
+    frit_line(&e->f->body, "fuel -= %d;", HOST_CALL_CYCLES);
+}
+
+static void emit_matmul(frit_emitter *e, frit_node *s)
+{
+    frit_type type = s->args[0]->type;
+    const char *operands = operand_list(e, s);
+    int float_bytes = frit_dtype_in(type.dtype, FRIT_F) ? frit_dtypes[type.dtype].bytes : 0;
+
+    frit_emit_flush(e, s, false);
+    frit_emit_thread_limit(e, s);
+    frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %zu));",
+              (int)type.dtype, float_bytes, type.rank, operands, e->source.kernels.count);
+    frit_line(&e->f->body, "FRIT_TRY(frit_burn(launch, &fuel, FRIT_FUEL / 4));");
+    frit_emit_flush(e, s, true);
+    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s->origin, -1});
 }
 
 static void emit_strip(frit_emitter *e, const frit_node *s)
@@ -229,6 +242,8 @@ static void emit_simple(frit_emitter *e, frit_node *s)
         emit_store(e, s);
         break;
     case FRIT_OP_MATMUL:
+        emit_matmul(e, s);
+        break;
     case FRIT_OP_CALL:
         emit_host_call(e, s);
         break;

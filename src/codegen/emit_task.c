@@ -36,9 +36,10 @@ static double most_cycles(frit_emitter *e, const frit_node *loop)
            (loop->op == FRIT_OP_LOOP ? 1e18 : (double)frit_trips(e->graph, loop)->range.high);
 }
 
-bool frit_is_task(frit_emitter *e, const frit_node *each)
+bool frit_is_task(frit_emitter *e, const frit_node *statement)
 {
-    return !frit_enclosing_each(each) && most_cycles(e, each) > FRIT_TINY_TASK;
+    return statement->op == FRIT_OP_EACH && !frit_enclosing_each(statement) &&
+           most_cycles(e, statement) > FRIT_TINY_TASK;
 }
 
 /* A C expression for the loop's cycles in this launch, in sixteenths. */
@@ -122,7 +123,7 @@ static const char *kernel_text(frit_emitter *e)
     return frit_written(&w);
 }
 
-static const char *define_kernel(frit_emitter *e, const frit_node *each)
+static int define_kernel(frit_emitter *e, const frit_node *each)
 {
     const char *text = kernel_text(e);
     size_t number = 0;
@@ -130,7 +131,7 @@ static const char *define_kernel(frit_emitter *e, const frit_node *each)
         number++;
     const char *name = FRIT_TEXT(e, "kernel%zu", number);
     if (number < e->kernel_texts.count)
-        return name;
+        return (int)number;
 
     FRIT_PUSH(e->ctx, e->kernel_texts, text);
     frit_origins members = frit_members(e->ctx, each->origin);
@@ -139,7 +140,7 @@ static const char *define_kernel(frit_emitter *e, const frit_node *each)
     for (const char *at; (at = strchr(text, '@')); text = at + 1)
         frit_write(&e->definitions, "%.*s%s", (int)(at - text), text, name);
     frit_write(&e->definitions, "%s", text);
-    return name;
+    return (int)number;
 }
 
 static void add_field(frit_emitter *e, const char *declaration, const char *value)
@@ -171,12 +172,14 @@ static const char *declare_pieces(frit_emitter *e, frit_node *each, const char *
     return FRIT_TEXT(e, "%s_pieces", task);
 }
 
-void frit_emit_task(frit_emitter *e, frit_node *each)
+frit_prepared_task frit_prepare_task(frit_emitter *e, frit_node *each)
 {
     frit_function *caller = e->f;
     frit_writer *w = &caller->body;
     bool reduces = each->results.count;
 
+    frit_emit_position(e, w, each->origin);
+    frit_emit_wrote(e, each);
     enter_kernel(e, each);
     if (reduces)
         emit_pieces(e, each);
@@ -197,12 +200,22 @@ void frit_emit_task(frit_emitter *e, frit_node *each)
         frit_line(w, "frit_progress %s_progress = {launch, 0};", task);
         add_field(e, "frit_progress *progress", FRIT_TEXT(e, "&%s_progress", task));
     }
-    const char *kernel = define_kernel(e, each);
-    frit_line(w, "struct %s %s = {%s};", kernel, task, frit_written(&e->kernel.initialisers));
-    frit_line(w, "FRIT_TRY(frit_run(launch, &fuel, %s, &%s, %s, %s, %d, %s / 16, %zu));", kernel,
-              task, begin, end, grain, cycles, e->source.kernels.count);
-    if (can_stop(&e->kernel))
-        frit_line(w, "FRIT_TRY(%s_progress.status);", task);
-    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){each->origin});
-    frit_emit_totals(e, each, partials, end);
+    int function = define_kernel(e, each);
+    frit_line(w, "struct kernel%d %s = {%s};", function, task,
+              frit_written(&e->kernel.initialisers));
+    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){each->origin, function});
+    return (frit_prepared_task){
+        .fields = FRIT_TEXT(e, "kernel%d, &%s, %s, %s, %d, %s / 16, %zu", function, task, begin,
+                            end, grain, cycles, e->source.kernels.count - 1),
+        .progress = can_stop(&e->kernel) ? FRIT_TEXT(e, "%s_progress", task) : NULL,
+        .pieces = end,
+        .partials = partials,
+    };
+}
+
+void frit_finish_task(frit_emitter *e, frit_node *each, const frit_prepared_task *task)
+{
+    if (task->progress)
+        frit_line(&e->f->body, "FRIT_TRY(%s.status);", task->progress);
+    frit_emit_totals(e, each, task->partials, task->pieces);
 }

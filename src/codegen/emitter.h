@@ -29,6 +29,7 @@ typedef struct {
     frit_ctx *ctx;
     frit_builder b; /* For the strides and offsets that the IR leaves implicit. */
     frit_memory memory;
+    const frit_options *options;
     frit_label_mode label_mode;
     bool may_bail;
     frit_function *f;
@@ -62,6 +63,7 @@ void frit_hoist(frit_emitter *e, const frit_node *loop);
 
 /* Statements: emit_statement.c and emit_control.c. */
 
+void frit_emit_region(frit_emitter *e, const frit_region *region);
 void frit_emit_statement(frit_emitter *e, frit_node *s);
 void frit_emit_construct(frit_emitter *e, frit_node *s);
 void frit_emit_jump(frit_emitter *e, frit_node *jump);
@@ -81,7 +83,27 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
 void frit_emit_totals(frit_emitter *e, frit_node *each, const char *const partials[],
                       const char *count);
 
-bool frit_is_task(frit_emitter *e, const frit_node *each);
-void frit_emit_task(frit_emitter *e, frit_node *each);
+bool frit_is_task(frit_emitter *e, const frit_node *statement);
+
+/* A sub-kernel that has been defined and given its environment, but has not run. */
+typedef struct {
+    const char *fields; /* Of its `frit_task`. */
+    const char *progress, *pieces, **partials;
+} frit_prepared_task;
+
+frit_prepared_task frit_prepare_task(frit_emitter *e, frit_node *each);
+void frit_finish_task(frit_emitter *e, frit_node *each, const frit_prepared_task *task);
+
+/* Starting sub-kernels, and the options' effects: emit_schedule.c. */
+
+/* Writes the task and any that may overlap it. Returns the last statement that it has dealt with.
+ */
+frit_node *frit_emit_tasks(frit_emitter *e, frit_node *first);
+
+void frit_emit_flush(frit_emitter *e, frit_node *kernel, bool after);
+void frit_emit_thread_limit(frit_emitter *e, const frit_node *kernel);
+void frit_emit_option_macros(frit_emitter *e);
+void frit_emit_launch_options(frit_emitter *e);
+void frit_emit_preloader(frit_emitter *e);
 
 #endif

@@ -7,6 +7,7 @@
 typedef struct {
     frit_graph *g;
     frit_host_help help;
+    const frit_options *options;
     frit_label_mode mode;
     frit_source *source;
 } job;
@@ -22,13 +23,15 @@ static bool translate(void *data)
             return frit_fail(g->ctx, FRIT_ERR_UNSUPPORTED,
                              "%s: %s runs in Python or NumPy, which standalone code cannot call",
                              frit_where(g->ctx, s->origin), g->callees.items[s->attrs[0]].name);
-    *j->source = frit_emit(g, j->mode);
+    frit_options options = j->options ? *j->options : frit_default_options(g->ctx);
+    *j->source = frit_emit(g, &options, j->mode);
     return true;
 }
 
-bool frit_translate(frit_graph *g, frit_host_help help, frit_label_mode mode, frit_source *source)
+bool frit_translate(frit_graph *g, frit_host_help help, const frit_options *options,
+                    frit_label_mode mode, frit_source *source)
 {
-    return frit_protect_on_large_stack(g->ctx, translate, &(job){g, help, mode, source});
+    return frit_protect_on_large_stack(g->ctx, translate, &(job){g, help, options, mode, source});
 }
 
 static const char *failure_message(frit_ctx *ctx, const frit_failure *failure)

@@ -73,10 +73,10 @@ bool frit_write_export(frit_graph *g, const frit_export_request *request)
     f.has_cblas = wants_cblas(g);
     frit_translation plain = {g};
     frit_translation with_cblas = {f.has_cblas ? frit_reread_graph(ctx, g) : NULL};
-    if (!frit_translate(g, FRIT_NO_HOST, mode, &plain.source))
+    if (!frit_translate(g, FRIT_NO_HOST, NULL, mode, &plain.source))
         return false;
     if (f.has_cblas && !(with_cblas.graph && frit_translate(with_cblas.graph, FRIT_HOST_MULTIPLIES,
-                                                            mode, &with_cblas.source)))
+                                                            NULL, mode, &with_cblas.source)))
         return false;
 
     frit_compile_request kernel = request->how;

@@ -88,6 +88,28 @@ typedef struct {
     int kernel;    /* The sub-kernel's number, for profiles. */
 } frit_task;
 
+enum {
+    FRIT_NO_KERNEL = -1, /* A task that is only a vehicle for others. */
+    FRIT_LONGEST_BATCH = 8,
+    FRIT_DECLINED = 1,
+};
+
+/* Of the earlier tasks of its batch, a bit each: it starts after all of those that it `follows`,
+ * and its iteration `i` after those within `reach` of `i` in the ones that it `trails`. */
+typedef struct {
+    frit_task task;
+    uint32_t follows, trails;
+    int64_t reach;
+} frit_batch_item;
+
+/* For profiles. A task's span, on the launching thread, holds its chunks and that thread's waits.
+ */
+typedef struct {
+    enum { FRIT_EVENT_TASK, FRIT_EVENT_CHUNK, FRIT_EVENT_WAIT } kind;
+    int kernel, thread;
+    int64_t start_ns, end_ns; /* On CLOCK_MONOTONIC. */
+} frit_event;
+
 /* The functions that return int give zero, or a negative status for the kernel to return. */
 typedef struct {
     /* Uninitialised, with a count of one. Null if memory ran out. */
@@ -98,6 +120,10 @@ typedef struct {
     int (*grow)(frit_launch *launch, frit_buffer *list);
     /* Runs the task to its end, on as many threads as pay. */
     int (*parallel)(frit_launch *launch, const frit_task *task);
+    int (*batch)(frit_launch *launch, const frit_batch_item items[], int count);
+    /* As the host's `matmul`, for floats of `bytes`. May also give FRIT_DECLINED. */
+    int (*multiply)(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
+                    int kernel);
     /* Called every million cycles or so; asks the host at a much lower rate. */
     int (*poll)(frit_launch *launch);
 } frit_services;
@@ -119,7 +145,11 @@ struct frit_launch {
     const frit_slot *params;
     frit_slot *outputs; /* Zeroed by the caller. One that holds a ref keeps a count on it. */
     int threads;
-    int chunks_per_thread; /* The fewest that a shared task is cut into, grain allowing. */
+    int chunks_per_thread;   /* The fewest that a shared task is cut into, grain allowing. */
+    int task_threads;        /* If not zero, the next task takes this many, whatever its size. */
+    frit_bool all_take_part; /* Every thread has a share of every task, even an empty one. */
+    void (*observe)(frit_launch *launch,
+                    const frit_event *event); /* From any thread. May be null. */
 
     int failure; /* The graph's failure number, and the values for its message. */
     int64_t details[FRIT_MAX_DETAILS];

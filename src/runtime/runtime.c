@@ -18,6 +18,8 @@ static const frit_services services = {
     .recycle = frit_recycle,
     .grow = frit_grow_list,
     .parallel = frit_parallel,
+    .batch = frit_run_batch,
+    .multiply = frit_multiply,
     .poll = frit_poll,
 };
 
@@ -26,6 +28,19 @@ int64_t frit_monotonic_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t frit_event_start(const frit_launch *launch)
+{
+    return launch->observe ? frit_monotonic_ns() : 0;
+}
+
+void frit_end_event(frit_launch *launch, frit_event event)
+{
+    if (launch->observe) {
+        event.end_ns = frit_monotonic_ns();
+        launch->observe(launch, &event);
+    }
 }
 
 int frit_poll(frit_launch *launch)
@@ -59,6 +74,9 @@ void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_sl
     launch->outputs = outputs;
     launch->threads = threads < FRIT_MAX_THREADS ? threads : FRIT_MAX_THREADS;
     launch->chunks_per_thread = DEFAULT_CHUNKS_PER_THREAD;
+    launch->task_threads = 0;
+    launch->all_take_part = 0;
+    launch->observe = NULL;
     launch->failure = 0;
     for (int i = 0; i < FRIT_MAX_DETAILS; i++)
         launch->details[i] = 0;

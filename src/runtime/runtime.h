@@ -16,8 +16,8 @@
 
 enum { FRIT_MAX_THREADS = 256 };
 
-/* Sets every field of `launch`; the host may then change `chunks_per_thread`. `threads` is the most
- * that the launch may use, or zero for the default. */
+/* Sets every field of `launch`; the host may then set `chunks_per_thread` and `observe`. `threads`
+ * is the most that the launch may use, or zero for the default. */
 void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_slot *params,
                        frit_slot *outputs, int threads);
 

@@ -23,6 +23,18 @@ static inline frit_bool frit_is_good_fit(size_t capacity, size_t bytes)
 
 /* team.c */
 int frit_parallel(frit_launch *launch, const frit_task *task);
+int frit_threads_that_pay(const frit_launch *launch, double cycles);
+void frit_run_chunk(frit_launch *launch, const frit_task *task, int64_t begin, int64_t end,
+                    int thread);
+/* Waits for other threads to set the `wanted` bits. */
+void frit_await_bits(frit_launch *launch, _Atomic uint64_t *bits, uint64_t wanted, int kernel,
+                     int thread);
+
+/* batch.c */
+int frit_run_batch(frit_launch *launch, const frit_batch_item items[], int count);
+
+/* product.c */
+int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *operands, int kernel);
 
 /* cpus.c */
 /* How many CPUs' worth of time the process may use, or zero if it has no quota. The arguments
@@ -35,6 +47,9 @@ void frit_leave_cpu(int cpu);
 
 /* runtime.c */
 int64_t frit_monotonic_ns(void);
+/* These two cost nothing unless the launch is observed. */
+int64_t frit_event_start(const frit_launch *launch);
+void frit_end_event(frit_launch *launch, frit_event event);
 int frit_poll(frit_launch *launch);
 
 #endif

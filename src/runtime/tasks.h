@@ -6,7 +6,17 @@
 #include "scalar.h"
 
 #define FRIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#ifdef FRIT_FUNCTION_ALIGNMENT
+#define FRIT_SUB_KERNEL static __attribute__((noinline, aligned(FRIT_FUNCTION_ALIGNMENT)))
+#else
 #define FRIT_SUB_KERNEL static __attribute__((noinline))
+#endif
+
+/* Cycles below which no team could help, so that a sub-kernel is simply called. */
+#ifndef FRIT_TINY_TASK
+#define FRIT_TINY_TASK 3000
+#endif
 
 /* Returns from the kernel with the status of a step that fails. */
 #define FRIT_TRY(step)             \
@@ -17,10 +27,9 @@
     } while (0)
 
 enum {
-    FRIT_FUEL = 1 << 20,   /* Cycles between polls. */
-    FRIT_TINY_TASK = 3000, /* Cycles below which no team could help. */
-    FRIT_LAP = 1 << 14,    /* Iterations of an innermost loop between looks at the fuel. */
-    FRIT_PIECES = 64,      /* A reduction is cut alike for any number of threads. */
+    FRIT_FUEL = 1 << 20, /* Cycles between polls. */
+    FRIT_LAP = 1 << 14,  /* Iterations of an innermost loop between looks at the fuel. */
+    FRIT_PIECES = 64,    /* A reduction is cut alike for any number of threads. */
 };
 
 /* From position 32 - n on, a mask that drops n lanes. */
@@ -84,6 +93,38 @@ static inline int frit_run(frit_launch *launch, int64_t *fuel, frit_chunk *run,
                       .kernel = kernel};
     FRIT_TRY(launch->services->parallel(launch, &task));
     return frit_burn(launch, fuel, cycles < FRIT_FUEL ? (int64_t)cycles : FRIT_FUEL);
+}
+
+/* The runtime's own product where it has one, else the host's. */
+static inline int frit_matrix_product(frit_launch *launch, int dtype, int float_bytes, int rank,
+                                      const frit_slot *operands, int kernel)
+{
+    int status = float_bytes
+                     ? launch->services->multiply(launch, float_bytes, rank, operands, kernel)
+                     : FRIT_DECLINED;
+    if (status != FRIT_DECLINED)
+        return status;
+    return launch->host->matmul(launch, dtype, rank, operands) ? FRIT_STATUS_HOST : 0;
+}
+
+static inline void frit_prefetch_code(frit_chunk *function, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch((const char *)function + offset, 0, 2);
+}
+
+/* Writes the elements from `first` to `last` back to memory and drops them from every cache. */
+static inline void frit_evict(const void *first, const void *last)
+{
+    for (const char *line = (const char *)first - (uintptr_t)first % 64; line <= (const char *)last;
+         line += 64) {
+#if defined(__x86_64__)
+        __asm__ volatile("clflush (%0)" : : "r"(line) : "memory");
+#elif defined(__aarch64__)
+        __asm__ volatile("dc civac, %0" : : "r"(line) : "memory");
+#endif
+    }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 /* The iterations in each of at most FRIT_PIECES pieces: a multiple of `grain`. */

@@ -14,6 +14,7 @@
 
 #include "services.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -48,10 +49,11 @@ enum {
 };
 
 /* A lane's unclaimed chunks are [front, back). `threads` keeps out a worker that the previous job
- * used and this one must not. They share a word so that one exchange checks them all. */
+ * used and this one must not. A `reserved` lane is for its own thread alone. They share a word so
+ * that one exchange checks them all. */
 typedef union {
     struct {
-        uint64_t front : 24, back : 24, threads : 16;
+        uint64_t front : 24, back : 24, threads : 15, reserved : 1;
     };
     uint64_t word;
 } lane_state;
@@ -66,9 +68,8 @@ typedef struct {
 
 /* A task and how it is cut: the first `longer` chunks have one grain more than the rest. */
 typedef struct {
-    frit_chunk *run;
-    const void *environment;
-    int64_t begin, end, grain;
+    frit_launch *launch;
+    frit_task task;
     int64_t grains_per_chunk;
     int longer, chunks, threads;
 } cut_task;
@@ -100,7 +101,7 @@ static int64_t count_grains(const frit_task *task)
     return (task->end - task->begin - 1) / task->grain + 1;
 }
 
-static cut_task cut(const frit_task *task, int threads, int chunks_per_thread)
+static cut_task cut(frit_launch *launch, const frit_task *task, int threads, int chunks_per_thread)
 {
     double for_polling = task->cycles / CHUNK_CYCLES / threads + 1;
     int64_t each = for_polling < MOST_CHUNKS ? (int64_t)for_polling : MOST_CHUNKS;
@@ -108,13 +109,11 @@ static cut_task cut(const frit_task *task, int threads, int chunks_per_thread)
         each = chunks_per_thread;
 
     int64_t grains = count_grains(task);
-    int64_t chunks = least(least(each * threads, grains), MOST_CHUNKS);
+    int64_t chunks =
+        least(launch->all_take_part ? each * threads : least(each * threads, grains), MOST_CHUNKS);
     return (cut_task){
-        .run = task->run,
-        .environment = task->environment,
-        .begin = task->begin,
-        .end = task->end,
-        .grain = task->grain,
+        .launch = launch,
+        .task = *task,
         .grains_per_chunk = grains / chunks,
         .longer = (int)(grains % chunks),
         .chunks = (int)chunks,
@@ -124,14 +123,24 @@ static cut_task cut(const frit_task *task, int threads, int chunks_per_thread)
 
 static int64_t chunk_begin(const cut_task *job, int chunk)
 {
-    if (chunk == job->chunks)
-        return job->end;
-    return job->begin + (chunk * job->grains_per_chunk + least(chunk, job->longer)) * job->grain;
+    int64_t grains = chunk * job->grains_per_chunk + least(chunk, job->longer);
+    return least(job->task.begin + grains * job->task.grain, job->task.end);
+}
+
+void frit_run_chunk(frit_launch *launch, const frit_task *task, int64_t begin, int64_t end,
+                    int thread)
+{
+    int64_t start_ns = frit_event_start(launch);
+    if (begin < end)
+        task->run(task->environment, begin, end, thread);
+    if (task->kernel != FRIT_NO_KERNEL)
+        frit_end_event(launch, (frit_event){FRIT_EVENT_CHUNK, task->kernel, thread, start_ns, 0});
 }
 
 static void run_chunk(const cut_task *job, int chunk, int thread)
 {
-    job->run(job->environment, chunk_begin(job, chunk), chunk_begin(job, chunk + 1), thread);
+    frit_run_chunk(job->launch, &job->task, chunk_begin(job, chunk), chunk_begin(job, chunk + 1),
+                   thread);
 }
 
 static bool has_chunks(const team_member *member)
@@ -144,7 +153,8 @@ static int claim(int lane, int thread)
 {
     _Atomic uint64_t *word = &team.members[lane].lane;
     lane_state seen = {.word = atomic_load_explicit(word, memory_order_relaxed)};
-    while (seen.front < seen.back && thread < (int)seen.threads) {
+    while (seen.front < seen.back && thread < (int)seen.threads &&
+           (lane == thread || !seen.reserved)) {
         lane_state next = seen;
         int chunk = (int)(lane == thread ? next.front++ : --next.back);
         if (atomic_compare_exchange_weak(word, &seen.word, next.word))
@@ -282,15 +292,15 @@ static bool start_worker(team_member *member)
 
 /* The launching thread */
 
-static int threads_that_pay(const frit_launch *launch, const frit_task *task)
+int frit_threads_that_pay(const frit_launch *launch, double cycles)
 {
-    int threads = 1;
-    while (threads < launch->threads &&
-           (threads + 1) * (threads + 1) *
-                   (launch->warm_tasks ? WARM_SHARING_CYCLES : SHARING_CYCLES) <=
-               task->cycles)
+    if (launch->task_threads || launch->all_take_part)
+        return launch->task_threads ? (int)least(launch->task_threads, launch->threads)
+                                    : launch->threads;
+    int threads = 1, least_share = launch->warm_tasks ? WARM_SHARING_CYCLES : SHARING_CYCLES;
+    while (threads < launch->threads && (threads + 1) * (threads + 1) * least_share <= cycles)
         threads++;
-    return threads > 1 ? (int)least(threads, count_grains(task)) : 1;
+    return threads;
 }
 
 /* How many of the `wanted` threads to use, given what it would cost to get them. */
@@ -337,6 +347,7 @@ static void deal(const cut_task *job)
             .front = (chunks * i + threads - 1) / threads,
             .back = (chunks * (i + 1) + threads - 1) / threads,
             .threads = threads,
+            .reserved = job->launch->all_take_part,
         };
         atomic_store(&member->lane, state.word);
         if (member->asleep && atomic_exchange(&member->asleep, false))
@@ -344,18 +355,37 @@ static void deal(const cut_task *job)
     }
 }
 
-/* Waits until `own` chunks are all that is unreported, and gives the time that took. It naps rather
- * than yields, which could cost it a whole time slice. */
-static int64_t await_reports(frit_launch *launch, int own)
+/* One turn of waiting for another thread's chunk. It naps rather than yields, which could cost it a
+ * whole time slice. */
+static void wait_for_chunk(frit_launch *launch, spin_clock *clock, int thread)
+{
+    if (spin(clock) <= SLEEP_NS)
+        return;
+    if (!thread)
+        frit_poll(launch); /* A chunk that never ends is watching for an interruption. */
+    nanosleep(&(struct timespec){.tv_nsec = least(clock->waited_ns / 16, SLEEP_NS)}, NULL);
+    clock->waited_ns = frit_monotonic_ns() - clock->start_ns;
+}
+
+void frit_await_bits(frit_launch *launch, _Atomic uint64_t *bits, uint64_t wanted, int kernel,
+                     int thread)
 {
     spin_clock clock = {0};
-    while (atomic_load(&team.unreported) != own) {
-        if (spin(&clock) > SLEEP_NS) {
-            frit_poll(launch); /* A chunk that never ends is watching for an interruption. */
-            nanosleep(&(struct timespec){.tv_nsec = least(clock.waited_ns / 16, SLEEP_NS)}, NULL);
-            clock.waited_ns = frit_monotonic_ns() - clock.start_ns;
-        }
-    }
+    int64_t start_ns = frit_event_start(launch);
+    while ((atomic_load(bits) & wanted) != wanted)
+        wait_for_chunk(launch, &clock, thread);
+    if (clock.spins)
+        frit_end_event(launch, (frit_event){FRIT_EVENT_WAIT, kernel, thread, start_ns, 0});
+}
+
+/* Waits until `own` chunks are all that is unreported, and gives the time that took. */
+static int64_t await_reports(const cut_task *job, int own)
+{
+    spin_clock clock = {0};
+    int64_t start_ns = frit_event_start(job->launch);
+    while (atomic_load(&team.unreported) != own)
+        wait_for_chunk(job->launch, &clock, 0);
+    frit_end_event(job->launch, (frit_event){FRIT_EVENT_WAIT, job->task.kernel, 0, start_ns, 0});
     return clock.waited_ns;
 }
 
@@ -374,7 +404,7 @@ static void note_wait(int64_t waited_ns, int64_t start_ns)
 /* After an interrupt, the remaining chunks are claimed and not run. */
 static int run_shared(frit_launch *launch, const frit_task *task, int threads, int64_t start_ns)
 {
-    const cut_task job = cut(task, threads, launch->chunks_per_thread);
+    const cut_task job = cut(launch, task, threads, launch->chunks_per_thread);
     const bool polls = task->cycles > CHUNK_CYCLES;
     deal(&job);
 
@@ -388,17 +418,17 @@ static int run_shared(frit_launch *launch, const frit_task *task, int threads, i
                 frit_poll(launch);
         }
     }
-    note_wait(await_reports(launch, own), start_ns);
+    note_wait(await_reports(&job, own), start_ns);
     return launch->interruption;
 }
 
 static int run_alone(frit_launch *launch, const frit_task *task)
 {
     if (task->cycles <= CHUNK_CYCLES) {
-        task->run(task->environment, task->begin, task->end, 0);
+        frit_run_chunk(launch, task, task->begin, task->end, 0);
         return 0;
     }
-    const cut_task job = cut(task, 1, 1);
+    const cut_task job = cut(launch, task, 1, 1);
     int status = 0;
     for (int chunk = 0; chunk < job.chunks && !status; chunk++) {
         run_chunk(&job, chunk, 0);
@@ -407,11 +437,12 @@ static int run_alone(frit_launch *launch, const frit_task *task)
     return status;
 }
 
-int frit_parallel(frit_launch *launch, const frit_task *task)
+static int run_task(frit_launch *launch, const frit_task *task)
 {
-    if (task->begin >= task->end)
-        return 0;
-    int threads = threads_that_pay(launch, task);
+    bool insists = launch->task_threads || launch->all_take_part;
+    int threads = frit_threads_that_pay(launch, task->cycles);
+    if (threads > 1 && !launch->all_take_part)
+        threads = (int)least(threads, count_grains(task));
     if (task->cycles >= 4 * SHARING_CYCLES)
         launch->warm_tasks = WARM_TASKS;
     else if (launch->warm_tasks)
@@ -420,8 +451,18 @@ int frit_parallel(frit_launch *launch, const frit_task *task)
         return run_alone(launch, task);
 
     int64_t now = frit_monotonic_ns();
-    threads = enlist(threads, task->cycles, now);
+    threads = enlist(threads, insists ? HUGE_VAL : task->cycles, now);
     int status = threads > 1 ? run_shared(launch, task, threads, now) : 0;
     atomic_store_explicit(&team.busy, false, memory_order_release);
     return threads > 1 ? status : run_alone(launch, task);
+}
+
+int frit_parallel(frit_launch *launch, const frit_task *task)
+{
+    if (task->begin >= task->end)
+        return 0;
+    int64_t start_ns = frit_event_start(launch);
+    int status = run_task(launch, task);
+    frit_end_event(launch, (frit_event){FRIT_EVENT_TASK, task->kernel, 0, start_ns, 0});
+    return status;
 }
