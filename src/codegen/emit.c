@@ -112,6 +112,8 @@ frit_source frit_emit(frit_graph *g, const frit_options *options, frit_label_mod
         .may_bail = may_bail(g),
         .definitions = {g->ctx},
     };
+    FRIT_WALK (s, g->body)
+        e.uses_team = e.uses_team || frit_is_task(&e, s);
     frit_emit_option_macros(&e);
     emit_prelude(&e);
     emit_main(&e);

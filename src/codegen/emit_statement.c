@@ -175,7 +175,8 @@ static void emit_matmul(frit_emitter *e, frit_node *s)
 {
     frit_type type = s->args[0]->type;
     const char *operands = operand_list(e, s);
-    int float_bytes = frit_dtype_in(type.dtype, FRIT_F) ? frit_dtypes[type.dtype].bytes : 0;
+    int float_bytes =
+        e->uses_team && frit_dtype_in(type.dtype, FRIT_F) ? frit_dtypes[type.dtype].bytes : 0;
 
     frit_emit_flush(e, s, false);
     frit_emit_thread_limit(e, s);

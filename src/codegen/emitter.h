@@ -32,6 +32,7 @@ typedef struct {
     const frit_options *options;
     frit_label_mode label_mode;
     bool may_bail;
+    bool uses_team; /* If not, no sub-kernel has to compete with BLAS's threads. */
     frit_function *f;
     frit_function kernel; /* Reused by each sub-kernel. */
     frit_writer definitions;

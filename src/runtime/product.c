@@ -5,7 +5,7 @@
  */
 #include "services.h"
 
-enum { ROWS = 6, DEPTH = 256, TILE_ROWS = 120, FEWEST_TILES = 8 };
+enum { ROWS = 6, DEPTH = 256, TILE_ROWS = 120, FAR_APART = 32, TILES_PER_THREAD = 2 };
 #define MOST_MULTIPLIES 3e8
 
 typedef struct {
@@ -139,7 +139,9 @@ int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *ope
     p.tile_rows = pieces(pieces(p.m, p.row_tiles), ROWS) * ROWS;
     p.row_tiles = pieces(p.m, p.tile_rows);
     p.tile_columns =
-        pieces(panels, fewer(panels, pieces(FEWEST_TILES, p.row_tiles * matrices))) * how->columns;
+        pieces(panels, fewer(panels, pieces((int64_t)TILES_PER_THREAD * launch->threads,
+                                            p.row_tiles * matrices))) *
+        how->columns;
     p.column_tiles = pieces(p.n, p.tile_columns);
 
     double cycles = (double)matrices * (double)p.m * (double)panels * (double)p.k;

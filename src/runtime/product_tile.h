@@ -1,7 +1,7 @@
 /* product_tile.h: product.c's inner loops, for one REAL and one TARGET.
  *
  * ROWS rows of VECTORS vectors are summed in registers. The columns of `b` are copied into a panel
- * that stays in the first-level cache; `a` is read where it lies.
+ * that stays in the first-level cache; `a` is read where it lies if it can be.
  */
 
 #define VECTOR NAMED(vector)
@@ -70,7 +70,6 @@ ATTRIBUTES static void NAMED(multiply)(const NAMED(block) * x)
         for (int v = 0; v < VECTORS; v++)
             sums[i][v] = (VECTOR){0};
     }
-#pragma GCC unroll 2
     for (int64_t k = 0, at = 0; k < end; k += VECTORS, at += step)
 #pragma GCC unroll 6
         for (int i = 0; i < ROWS; i++)
@@ -94,38 +93,64 @@ ATTRIBUTES static void NAMED(multiply)(const NAMED(block) * x)
         NAMED(store_edge)(x, (const REAL *)edge);
 }
 
-static void NAMED(run_tile)(const product *p, tile t, REAL *panel)
+/* Copies a block of `a` that lies by columns, so that each group of ROWS rows is one run. */
+ATTRIBUTES static void NAMED(pack_rows)(REAL *packed, const REAL *a, int64_t across, int64_t rows,
+                                        int64_t depth)
+{
+    for (int64_t k = 0; k < depth; k++) {
+        int64_t i = 0;
+        for (; i + ROWS <= rows; i += ROWS)
+            __builtin_memcpy(packed + i * depth + k * ROWS, a + k * across + i,
+                             ROWS * sizeof(REAL));
+        for (int64_t j = i; j < rows; j++)
+            packed[i * depth + k * ROWS + j - i] = a[k * across + j];
+    }
+}
+
+/* `packed` may be null. */
+static void NAMED(run_tile)(const product *p, tile t, REAL *panel, REAL *packed)
 {
     const int64_t down = stride(p, p->b, 2), across = stride(p, p->b, 1);
     NAMED(block)
     x = {.panel = panel,
          .a_down = stride(p, p->a, 2),
-         .a_across = stride(p, p->a, 1),
+         .a_across = packed ? ROWS : stride(p, p->a, 1),
          .out_down = stride(p, p->out, 2)};
 
-    for (int64_t k = 0; k < p->k; k += DEPTH)
+    for (int64_t k = 0; k < p->k; k += DEPTH) {
+        const REAL *a = (const REAL *)p->a.start->ref.data + t.a + k * stride(p, p->a, 1);
+        const REAL *b = (const REAL *)p->b.start->ref.data + t.b + k * down;
+        x.first = !k;
+        x.depth = fewer(p->k - k, DEPTH);
+        if (packed)
+            NAMED(pack_rows)(packed, a, stride(p, p->a, 1), t.rows, x.depth);
+
         for (int64_t j = 0; j < t.columns; j += COLUMNS) {
-            x.first = !k;
-            x.depth = fewer(p->k - k, DEPTH);
             x.columns = fewer(t.columns - j, COLUMNS);
-            NAMED(pack)
-            (panel, (const REAL *)p->b.start->ref.data + t.b + k * down + j * across, down, across,
-             x.depth, x.columns);
+            NAMED(pack)(panel, b + j * across, down, across, x.depth, x.columns);
             for (int64_t i = 0; i < t.rows; i += ROWS) {
                 x.rows = t.rows - i;
-                x.a = (const REAL *)p->a.start->ref.data + t.a + i * x.a_down + k * x.a_across;
+                x.a = packed ? packed + i * x.depth : a + i * x.a_down;
                 x.out = (REAL *)p->out.start->ref.data + t.out + i * x.out_down + j;
                 NAMED(multiply)(&x);
             }
         }
+    }
 }
 
 static void NAMED(run_tiles)(const void *environment, int64_t begin, int64_t end, int thread)
 {
+    const product *p = environment;
     _Alignas(64) REAL panel[DEPTH * COLUMNS];
+    frit_bool by_columns =
+        stride(p, p->a, 2) == 1 && stride(p, p->a, 1) >= FAR_APART && p->tile_columns > COLUMNS;
+    REAL *packed =
+        by_columns ? frit_allocate_memory((size_t)p->tile_rows * DEPTH * sizeof(REAL)) : NULL;
+
     (void)thread;
     for (int64_t number = begin; number < end; number++)
-        NAMED(run_tile)(environment, find_tile(environment, number), panel);
+        NAMED(run_tile)(p, find_tile(p, number), panel, packed);
+    frit_free_memory(packed);
 }
 
 static const method NAMED(method) = {NAMED(run_tiles), COLUMNS};
