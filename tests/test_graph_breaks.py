@@ -110,14 +110,14 @@ def test_fresh_callbacks_that_break_are_split_once():
 
 
 def test_scalar_regions_are_inlined():
-    def f(n):
+    def f(x):
         total = 0.0
-        for i in range(n):
+        for i in range(len(x)):
             opaque()
-            total = total * 0.5 + i
+            total = total * 0.5 + x[i]
         return total
 
-    assert launches(f, 100) == 0
+    assert launches(f, X) == 0
 
 
 def test_int_that_grows_in_a_split_loop_stays_exact():

@@ -126,6 +126,15 @@ def test_callees_are_compiled_and_split_in_turn():
     ] * 2
 
 
+def test_calls_that_lead_to_no_numeric_work_become_plain():
+    def fib(n):
+        return opaque(n) if n < 2 else fib(n - 1) + fib(n - 2)
+
+    g, _ = jitted(fib)
+    assert g(12) == 144
+    assert "look_up" not in g.__call__.__code__.co_names
+
+
 def test_traceback_names_the_users_line():
     def f(x):
         opaque()

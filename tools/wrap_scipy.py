@@ -44,10 +44,10 @@ class Recorder(logging.Handler):
         self.outcomes = {}
         self.reasons = collections.Counter()
 
-    def pytest_collection_finish(self):
+    def pytest_collection_finish(self, session):
         # No earlier, because SciPy's test decorators look functions up by identity.
         if self.module:
-            self.functions = wrap(importlib.import_module(self.module))
+            self.functions = wrap(importlib.import_module(self.module), session.items)
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:
@@ -59,17 +59,16 @@ class Recorder(logging.Handler):
             self.reasons[found[1]] += 1
 
 
-def wrap(module):
-    """Jit the module's functions, under every name that SciPy has for them."""
+def wrap(module, tests):
+    """Jit the module's functions, under every name that SciPy and its tests have for them."""
     jitted = {
         id(value): frit.jit(value)
         for value in vars(module).values()
         if isinstance(value, types.FunctionType) and value.__module__ == module.__name__
     }
-    for name, other in list(sys.modules.items()):
-        if name.startswith("scipy."):
-            names = vars(other)
-            names.update({key: jitted[id(x)] for key, x in names.items() if id(x) in jitted})
+    namespaces = [vars(other) for name, other in sys.modules.items() if name.startswith("scipy.")]
+    for names in namespaces + [test.callspec.params for test in tests if hasattr(test, "callspec")]:
+        names.update({key: jitted[id(x)] for key, x in names.items() if id(x) in jitted})
     return list(jitted.values())
 
 

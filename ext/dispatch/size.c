@@ -44,12 +44,13 @@ frit_graph_size frit_size_of(frit_graph *g)
     FRIT_WALK (s, g->body) {
         if (is_inside_each(s))
             continue;
-        size.allocations += s->op == FRIT_OP_ALLOC;
         size.has_loop |= s->op == FRIT_OP_FOR || s->op == FRIT_OP_LOOP;
-        if (s->op == FRIT_OP_EACH || s->op == FRIT_OP_MATMUL || s->op == FRIT_OP_CALL)
+        if (s->op == FRIT_OP_EACH || s->op == FRIT_OP_MATMUL || s->op == FRIT_OP_CALL) {
             size.compute_ops++;
-        else if (s->op != FRIT_OP_CHECK)
+            size.has_array_op = true;
+        } else if (s->op != FRIT_OP_CHECK) {
             size.compute_ops += count_new_scalar_ops(g, s, seen, &pending);
+        }
     }
     return size;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t compute_ops; /* Array operations, and scalar ones other than those on sizes. */
-    size_t allocations;
+    bool has_array_op;
     bool has_loop; /* One of the user's. */
 } frit_graph_size;
 

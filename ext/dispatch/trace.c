@@ -117,12 +117,12 @@ static PyObject *routes_as_tuple(const frit_boundary *bd)
 static PyObject *facts_of(const trace *t)
 {
     const frit_boundary *bd = &t->variant->boundary;
-    return Py_BuildValue("{sNsNsNsNsLsNsNsn}", "guards", guards_as_tuple(bd), "result_routes",
+    return Py_BuildValue("{sNsNsNsNsLsNsNsN}", "guards", guards_as_tuple(bd), "result_routes",
                          routes_as_tuple(bd), "broke", break_as_tuple(&t->why), "graph",
                          frit_text(t->graph_text), "compute_ops", (long long)t->size.compute_ops,
                          "has_loop", PyBool_FromLong(t->size.has_loop), "has_empty_input",
-                         PyBool_FromLong(bd->has_empty_input), "arrays",
-                         (Py_ssize_t)(bd->ref_count + t->size.allocations));
+                         PyBool_FromLong(bd->has_empty_input), "has_array_op",
+                         PyBool_FromLong(t->size.has_array_op));
 }
 
 /* False with an exception set. A fault of frit's own is a break, so that the call still runs. */

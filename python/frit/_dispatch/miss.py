@@ -21,6 +21,7 @@ from frit._errors import GraphBreakError
 from frit._export import export_call
 from frit._installed import is_installed
 
+_SCALAR_OPS_IN_A_LAUNCH = 24  # About what Python does in the time that a launch takes.
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _process = Totals()
@@ -213,8 +214,9 @@ class Miss:
     def _is_small(self, capture: Capture) -> bool:
         if capture.has_loop or not config.min_graph_size:
             return False
-        is_scalar_part = bool(self.site.root) and not capture.arrays
-        return is_scalar_part or capture.compute_ops < config.min_graph_size
+        is_scalar_part = bool(self.site.root) and not capture.has_array_op
+        least = _SCALAR_OPS_IN_A_LAUNCH if is_scalar_part else 0
+        return capture.compute_ops < max(least, config.min_graph_size)
 
     def _declined(self, record: Record) -> Break | None:
         """Numbers the graph, unless a setting has it run as Python first."""

@@ -45,7 +45,7 @@ class Capture(NamedTuple):
     compute_ops: int
     has_loop: bool
     has_empty_input: bool
-    arrays: int  # Inputs and temporaries.
+    has_array_op: bool
 
 
 class Build(NamedTuple):

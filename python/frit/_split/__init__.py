@@ -6,16 +6,14 @@ guided by `flow` and `work`; `rewrite` compiles it; and a `family` holds the rew
 function and of the functions that it calls.
 """
 
-import threading
 import weakref
 from typing import Any
 
 from .family import Family, Jit
-from .rewrite import BreakInfo
+from .rewrite import LOCK, BreakInfo
 
 # By the identity of `jit`. A family lives as long as a replacement that it made.
 _families: weakref.WeakValueDictionary[int, Family] = weakref.WeakValueDictionary()
-_lock = threading.RLock()
 
 
 def split(function: Any, info: BreakInfo | None, jit: Jit) -> Any:
@@ -24,7 +22,7 @@ def split(function: Any, info: BreakInfo | None, jit: Jit) -> Any:
     `jit` compiles regions and callees, and sends their own breaks back here. No `info` means that
     one of them compiled but is too small to be worth a launch.
     """
-    with _lock:
+    with LOCK:
         family = _families.get(id(jit))
         if family is None:
             family = _families[id(jit)] = Family(jit)

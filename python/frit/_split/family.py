@@ -1,14 +1,14 @@
 """Everything that is split or compiled on behalf of one jitted function."""
 
 import ast
-import functools
 import inspect
-from collections.abc import Callable
-from types import CellType, CodeType, FunctionType, MethodType
+from collections.abc import Callable, Iterable
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from frit._installed import is_installed, is_library_wrapper
 
+from .calls import class_attribute, through_callable, unchanged
 from .rewrite import BreakInfo, Rewrite
 from .source import find_source
 
@@ -22,10 +22,6 @@ _FRAME_ATTRIBUTES = {"_getframe", "currentframe", "f_locals", "set_trace"}
 _STRING_EVALUATORS = {"eval", "evaluate", "query"}
 
 
-def _unchanged(function: Any) -> Any:
-    return function
-
-
 class Family:
     """Tables are by the identity of a code object, which `_codes` keeps alive."""
 
@@ -37,21 +33,36 @@ class Family:
         self._servers: dict[int, Server] = {}  # What turns a callee into the thing to call.
 
     def split(self, target: Any, info: BreakInfo | None) -> Any:
-        replaced = _through_callable(target, lambda function: self._split(function, info))
+        replaced = through_callable(target, lambda function: self._split(function, info))
         return None if replaced is target else replaced
 
     def callee(self, target: Any) -> Any:
         """Return what the Python part of a split function should call in place of `target`."""
         if type(target) is not FunctionType:
-            return _through_callable(target, self.callee)
+            return through_callable(target, self.callee)
         server = self._servers.get(id(target.__code__)) or self._add_callee(target)
         return server(target)
+
+    def reaches_compiler(self, codes: Iterable[CodeType]) -> bool:
+        """Whether calling any of them has been seen to lead to a graph that is worth a launch."""
+        pending = list(codes)
+        seen = set()
+        while pending:
+            key = id(pending.pop())
+            if key in seen or self._servers.get(key, unchanged) is unchanged:
+                continue
+            seen.add(key)
+            rewrite = self._rewrites.get(key)
+            if not rewrite or rewrite.has_regions:
+                return True
+            pending += rewrite.callees()
+        return False
 
     def attribute(self, owner: Any, name: str) -> Any:
         """Do as `getattr` does, with a property's getter compiled."""
         kind = type(owner)
-        found = _class_attribute(kind, name)
-        is_ordinary = _class_attribute(kind, "__getattribute__") is object.__getattribute__
+        found = class_attribute(kind, name)
+        is_ordinary = class_attribute(kind, "__getattribute__") is object.__getattribute__
         if (
             type(found) is property
             and found.fget
@@ -74,7 +85,7 @@ class Family:
     def _add_callee(self, function: FunctionType) -> Server:
         code = function.__code__
         self._codes.append(code)
-        server = self.server(code, function.__globals__) if self._is_users(function) else _unchanged
+        server = self.server(code, function.__globals__) if self._is_users(function) else unchanged
         return self._servers.setdefault(id(code), server)
 
     def _is_users(self, function: FunctionType) -> bool:
@@ -90,7 +101,7 @@ class Family:
         if id(code) not in self._rewrites:
             if info is None:
                 self._codes.append(code)
-                self._servers[id(code)] = _unchanged
+                self._servers[id(code)] = unchanged
                 return function
             if not (info.frames or code.co_flags & _SUSPENDS or is_library_wrapper(function)):
                 return function  # The arguments do not fit, which Python will say.
@@ -107,38 +118,13 @@ class Family:
         peeked_at = any("f_locals" in frame[0].co_names for frame in info.frames)
         if not source or peeked_at or any(map(_inspects_frame, ast.walk(source.definition))):
             self.claim(code, None)
-            self._servers[id(code)] = _unchanged
+            self._servers[id(code)] = unchanged
             return
         if not is_library_wrapper(function):
             self._files.add(code.co_filename)
         rewrite = Rewrite(function, source, self)
         self.claim(code, rewrite)
         self._servers[id(code)] = rewrite.best_form
-
-
-def _through_callable(target: Any, change: Callable[[FunctionType], Any]) -> Any:
-    """Change the function that a callable runs. Return the callable itself if nothing changes."""
-    kind = type(target)
-    if kind is FunctionType:
-        return change(target)
-    if kind is functools.partial:
-        inner = _through_callable(target.func, change)
-        return target if inner is target.func else kind(inner, *target.args, **target.keywords)
-    if kind is MethodType:
-        function, owner = target.__func__, target.__self__
-    else:
-        function, owner = _class_attribute(kind, "__call__"), target
-    if type(function) is not FunctionType:
-        return target
-    changed = change(function)
-    return target if changed is function else MethodType(changed, owner)
-
-
-def _class_attribute(kind: type, name: str) -> object:
-    for base in kind.__mro__:
-        if name in vars(base):
-            return vars(base)[name]
-    return None
 
 
 def _inspects_frame(node: ast.AST) -> bool:

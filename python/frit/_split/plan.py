@@ -55,8 +55,8 @@ class Plan:
         self.python: set[ast.stmt] = set()  # Their blocks may still hold regions.
         self.settled: set[ast.stmt] = set()  # To be left just as they are.
         self.cuts: set[ast.stmt] = set()  # No region runs on into one of these.
-        self.foreign_calls: set[Span] = set()  # Seen to call something that is not the user's.
-        self.users_code: set[Span] = set()  # Seen to run some that is.
+        self.foreign_calls: set[Span] = set()  # Seen to lead to nothing worth compiling.
+        self.users_code: set[Span] = set()  # Seen to run the user's own code.
         self._ints = int_names(definition)
         self._splits: dict[ast.stmt, Block] = {}
 

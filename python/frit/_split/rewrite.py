@@ -5,14 +5,17 @@ form of its own. That serves until the call returns, and inside a loop it too is
 """
 
 import ast
+import functools
 import itertools
+import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import CellType, CodeType, FunctionType
 from typing import Any, Protocol
 
 from frit._installed import is_installed, is_library_wrapper
 
+from .calls import Trial, unchanged
 from .plan import Plan, Span
 from .region import Region
 from .skeleton import HELPER, REGION, Emitter
@@ -21,6 +24,8 @@ from .syntax import Block, Function, parse, replace
 
 # Past this many breaks in one function, a region that breaks stays Python as a whole.
 MAX_BREAKS = 48
+
+LOCK = threading.RLock()  # Held while any plan changes.
 
 
 class BreakInfo(Protocol):
@@ -35,6 +40,7 @@ class Compiler(Protocol):
 
     def server(self, code: CodeType, namespace: dict[str, Any]) -> Callable[[Any], Any]: ...
     def callee(self, target: Any) -> Any: ...
+    def reaches_compiler(self, codes: Iterable[CodeType]) -> bool: ...
     def attribute(self, owner: Any, name: str) -> Any: ...
     def claim(self, code: CodeType, rewrite: "Rewrite") -> None: ...
 
@@ -72,11 +78,12 @@ class Form:
 
 
 class Rewrite:
-    """Generated code reaches `serve`, `callee` and `attribute` through a free variable."""
+    """Generated code reaches `serve`, `look_up` and `attribute` through a free variable."""
 
     def __init__(self, function: FunctionType, source: Source, compiler: Compiler) -> None:
         self.serve: dict[int, Callable[[Any], Any]] = {}  # By region: its closure to what to call.
-        self.callee = compiler.callee
+        self.look_up: list[Callable[[Any], Any]] = []  # By call: its callee to what to call.
+        self.has_regions = False
         self.attribute = compiler.attribute
         self._compiler = compiler
         self._source = source
@@ -88,6 +95,7 @@ class Rewrite:
         self._breaks = 0
         self._regions: list[Region] = []
         self._numbers: dict[object, int] = {}
+        self._trials: dict[Span, tuple[int, Trial]] = {}
         self._region_codes: dict[int, CodeType] = {}
         self._region_forms: dict[int, Form] = {}
         # A place that holds no statement, so that a break in generated code is found in none.
@@ -96,6 +104,9 @@ class Rewrite:
 
     def best_form(self, function: FunctionType) -> FunctionType:
         return self._form.instance(function) if self._compiles else function
+
+    def callees(self) -> list[CodeType]:
+        return [code for _, trial in self._trials.values() for code in [*trial.codes.values()]]
 
     def learn(self, function: FunctionType, info: BreakInfo | None) -> FunctionType:
         """Learn from the function or one of its regions, and return what to call in its place.
@@ -132,7 +143,7 @@ class Rewrite:
             ):
                 self._write_region(other)
         if not info:
-            self.serve[number] = lambda closure: closure
+            self.serve[number] = unchanged
             return function
         form = self._region_forms.setdefault(number, Form(function.__code__, self._cell))
         self._write_region(number)
@@ -152,14 +163,15 @@ class Rewrite:
 
     def _write_function(self) -> None:
         definition = self._source.definition
-        emitter = Emitter(self._plan, self._enrol, self._top)
+        emitter = Emitter(self._plan, self._enrol, self._enrol_call, self._top)
         body = emitter.function(self._form.replaced.co_freevars)
         self._compile(replace(definition, body=body), self._form)
-        self._compiles = emitter.compiles
+        self.has_regions = emitter.has_regions
+        self._compiles = emitter.has_regions or emitter.has_calls
 
     def _write_region(self, number: int) -> None:
         region, form = self._regions[number], self._region_forms[number]
-        emitter = Emitter(self._plan, self._enrol, self._top)
+        emitter = Emitter(self._plan, self._enrol, self._enrol_call, self._top)
         body = emitter.region(region, form.replaced.co_freevars)
         text = f"def {region.signature('region')}: BODY"
         [definition] = parse(text, self._top, BODY=body)
@@ -172,6 +184,23 @@ class Rewrite:
         if number == len(self._regions):
             self._regions.append(region)
         return number
+
+    def _enrol_call(self, span: Span) -> int:
+        if span not in self._trials:
+            trial = Trial(self._compiler.callee, functools.partial(self._judge_call, span))
+            self._trials[span] = len(self.look_up), trial
+            self.look_up.append(trial)
+        return self._trials[span][0]
+
+    def _judge_call(self, span: Span) -> None:
+        with LOCK:
+            number, trial = self._trials[span]
+            if self._compiler.reaches_compiler(trial.codes.values()):
+                self.look_up[number] = self._compiler.callee
+            else:
+                self.look_up[number] = unchanged
+                self._plan.foreign_calls.add(span)
+                self._write_function()
 
     def _compile(self, definition: Function, form: Form) -> None:
         code = self._source.compile(definition, {*form.replaced.co_freevars, HELPER})

@@ -7,7 +7,7 @@ from typing import Any
 
 from .flow import AT_FUNCTION_END, FALL, Effect, Entry, Uses
 from .hoist import temporaries
-from .plan import Plan, span_of
+from .plan import Plan, Span, span_of
 from .region import Region
 from .syntax import DEFINITIONS, LOOPS, Block, blocks, expression, map_blocks, map_children, parse
 from .variables import NO_NAMES, Names, binds
@@ -25,13 +25,21 @@ Run = tuple[Block, bool]  # Statements, and whether they are to be a region.
 
 
 class Emitter:
-    """Writes the body of one function. `enrol` gives a region its number."""
+    """Writes the body of one function. The `enrol` functions number regions and calls."""
 
-    def __init__(self, plan: Plan, enrol: Callable[[Region], int], top: ast.AST) -> None:
-        self.compiles = False  # Whether the code holds a region or a call that may be compiled.
+    def __init__(
+        self,
+        plan: Plan,
+        enrol: Callable[[Region], int],
+        enrol_call: Callable[[Span], int],
+        top: ast.AST,
+    ) -> None:
+        self.has_regions = False
+        self.has_calls = False  # Whose callees may be compiled.
         self._plan = plan
         self._flow = plan.flow
         self._enrol = enrol
+        self._enrol_call = enrol_call
         self._top = top  # Where code stands that has no place in the source.
         self._definitions: Block = []  # Of regions in the present loop, to go in front of it.
         self._loop_depth = 0
@@ -144,10 +152,13 @@ class Emitter:
             and self._plan.work.callee(node.func) is Callee.UNKNOWN
             and span_of(node) not in self._plan.foreign_calls
         ):
-            self.compiles = True
-            copy.func = expression(f"{HELPER}.callee(CALLEE)", node.func, CALLEE=copy.func)
+            self.has_calls = True
+            number = self._enrol_call(span_of(node))
+            copy.func = expression(
+                f"{HELPER}.look_up[{number}](CALLEE)", node.func, CALLEE=copy.func
+            )
         elif _may_be_property(node) and span_of(node) in self._plan.users_code:
-            self.compiles = True
+            self.has_calls = True
             return expression(f"{HELPER}.attribute(OWNER, {node.attr!r})", node, OWNER=copy.value)
         return copy
 
@@ -163,7 +174,7 @@ class Emitter:
         region.in_loop = self._loop_depth > 0
         number = self._enrol(region)
         name = f"{REGION}{number}"
-        self.compiles = True
+        self.has_regions = True
         self._needs_kept |= region.drops_early()
         free = region.nonlocals | {_KEPT} if region.drops_early() else region.nonlocals
         body = self._declarations(free) + region.returning(region.statements, self._top)
