@@ -104,7 +104,8 @@ def library():
             continue
         assert names(function), function
         found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
-    return sorted((sorted(spelled), definition) for definition, spelled in found.values())
+    pairs = [(sorted(spelled), definition) for definition, spelled in found.values()]
+    return sorted(pairs, key=lambda pair: pair[0])
 
 
 def _arguments(definition):
