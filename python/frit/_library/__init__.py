@@ -44,10 +44,10 @@ PARTS = {
         __getitem__ append block column_stack concatenate delete dstack hstack insert stack vstack
     """,
     "language": """
-        __call__ __init__ abs accumulate add and_ chain clear combinations copy count dict eq filter
-        floordiv ge getitem gt index indices insert invert itemgetter join le lshift lt map matmul
-        mod mul ne neg not_ or_ pairwise partial pop pos pow product reduce remove repeat reverse
-        rshift setdefault starmap sub truediv update xor
+        __call__ __copy__ __init__ abs accumulate add and_ attrgetter chain clear combinations copy
+        count dict eq filter floordiv ge getitem gt index indices insert invert islice itemgetter
+        join le lshift lt map matmul mod mul ne neg not_ or_ pairwise partial pop pos pow product
+        reduce remove repeat reverse rshift setdefault starmap sub truediv update xor
     """,
     "linalg": """
         cholesky det eigh eigvalsh inv lstsq matrix_power multi_dot norm pinv qr slogdet solve svd
