@@ -51,9 +51,10 @@ test-c: $(VENV)/ready
 
 test-threads:
 	mkdir -p build
-	$(CC) -O1 -g -fsanitize=thread -D_GNU_SOURCE -Isrc tests/c/test_team.c src/runtime/*.c -pthread \
-		-o build/test_team
-	build/test_team
+	for test in test_team test_batch; do \
+		$(CC) -O1 -g -fsanitize=thread -D_GNU_SOURCE -Isrc tests/c/$$test.c src/runtime/*.c -pthread \
+			-o build/$$test && build/$$test || exit 1; \
+	done
 
 lint: installed
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
