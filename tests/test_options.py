@@ -15,7 +15,7 @@ from frit._jit import site_of
 def pipeline(a, b, w):
     """A stencil that reads the sub-kernel before it, one that is apart from both, and products."""
     heavy = np.exp(np.sqrt(a * a[0]))
-    smooth = heavy[2:] + heavy[:-2] + heavy[1:-1]
+    smooth = heavy[2:, 1:] + heavy[:-2, :-1] + heavy[1:-1, 1:]
     return smooth, np.tanh(b), (w @ w).sum(), w @ b[: len(w)]
 
 

@@ -292,19 +292,6 @@ static void gather_fixed(frit_emitter *e, const frit_node *loop, frit_node *valu
             gather_fixed(e, loop, value->args[i], fixed);
 }
 
-/* The C compiler hoists what is cheap. It cannot know that a call to the math library is pure. */
-static bool is_dear(frit_emitter *e, const frit_node *value, int depth)
-{
-    if (value->anchor == value || frit_name_of(e->f, value))
-        return false;
-    if (!depth || (frit_is_scalar_op(value->op) && frit_ops[value->op].cost > 1))
-        return true;
-    for (int i = 0; i < value->nargs; i++)
-        if (is_dear(e, value->args[i], depth - 1))
-            return true;
-    return false;
-}
-
 void frit_hoist(frit_emitter *e, const frit_node *loop)
 {
     frit_nodes fixed = {0};
@@ -313,6 +300,5 @@ void frit_hoist(frit_emitter *e, const frit_node *loop)
         for (int i = 0; i < (s->op == FRIT_OP_CHECK ? 1 : s->nargs); i++)
             gather_fixed(e, loop, s->args[i], &fixed);
     FRIT_FOR_EACH (value, fixed)
-        if ((*value)->op == FRIT_OP_SELECT || is_dear(e, *value, 4))
-            frit_c_value(e, *value);
+        frit_c_value(e, *value);
 }
