@@ -54,30 +54,18 @@ static const char *read_nan(const char *text, const float_layout *layout, uint64
     return payload && payload < 2 * layout->quiet ? end : text;
 }
 
-const char *frit_read_f32(const char *text, float *value)
+const char *frit_read_float(const char *text, bool single, frit_slot *value)
 {
     uint64_t bits = 0;
-    const char *nan_end = read_nan(text, &F32, &bits);
-    *value = (frit_slot){.u32 = (uint32_t)bits}.f32;
+    const char *nan_end = read_nan(text, single ? &F32 : &F64, &bits);
+    *value = single ? (frit_slot){.u32 = (uint32_t)bits} : (frit_slot){.u64 = bits};
     if (nan_end)
         return nan_end;
-    char *end = NULL;
-    locale_t outer = enter_c_locale();
-    *value = strtof(text, &end);
-    leave_c_locale(outer);
-    return end;
-}
 
-const char *frit_read_f64(const char *text, double *value)
-{
-    uint64_t bits = 0;
-    const char *nan_end = read_nan(text, &F64, &bits);
-    *value = (frit_slot){.u64 = bits}.f64;
-    if (nan_end)
-        return nan_end;
     char *end = NULL;
     locale_t outer = enter_c_locale();
-    *value = strtod(text, &end);
+    *value =
+        single ? (frit_slot){.f32 = strtof(text, &end)} : (frit_slot){.f64 = strtod(text, &end)};
     leave_c_locale(outer);
     return end;
 }

@@ -20,8 +20,7 @@ void frit_write_addend(frit_writer *w, int64_t addend);
 
 /* Reads a float as `frit_write_constant` spells it, keeping every bit. Returns its end, which is
  * `text` if there is none. */
-const char *frit_read_f32(const char *text, float *value);
-const char *frit_read_f64(const char *text, double *value);
+const char *frit_read_float(const char *text, bool single, frit_slot *value);
 
 /* Quotes, backslashes and control characters become \xNN, so the text stays on one line. */
 void frit_write_escaped(frit_writer *w, const char *text);

@@ -66,23 +66,15 @@ bool frit_define(frit_parser *p, const char *name, frit_node *value)
     return true;
 }
 
-static float parse_f32(frit_scanner *s)
+static frit_slot parse_float(frit_scanner *s, frit_dtype dtype)
 {
-    float value = 0;
-    const char *end = frit_scan_at_line_end(s) ? s->at : frit_read_f32(s->at, &value);
+    frit_slot value = {0};
+    bool single = frit_real_dtype(dtype) == FRIT_F32;
+    const char *end = frit_scan_at_line_end(s) ? s->at : frit_read_float(s->at, single, &value);
     if (end == s->at)
-        return frit_scan_expected(s, "a number");
-    s->at = end;
-    return value;
-}
-
-static double parse_f64(frit_scanner *s)
-{
-    double value = 0;
-    const char *end = frit_scan_at_line_end(s) ? s->at : frit_read_f64(s->at, &value);
-    if (end == s->at)
-        return frit_scan_expected(s, "a number");
-    s->at = end;
+        frit_scan_expected(s, "a number");
+    else
+        s->at = end;
     return value;
 }
 
@@ -108,15 +100,13 @@ static frit_node *parse_number(frit_parser *p, frit_dtype dtype)
         slot.u64 = frit_scan_natural(s, UINT64_MAX, "an integer");
     else if (frit_dtype_in(dtype, FRIT_BI))
         parse_small_integer(s, dtype, &slot);
-    else if (frit_real_dtype(dtype) == FRIT_F32)
-        slot.f32 = parse_f32(s);
     else
-        slot.f64 = parse_f64(s);
+        slot = parse_float(s, dtype);
 
     if (dtype == FRIT_C64 && frit_scan_expect(s, ","))
-        slot.c64.im = parse_f32(s);
+        slot.c64.im = parse_float(s, dtype).f32;
     if (dtype == FRIT_C128 && frit_scan_expect(s, ","))
-        slot.c128.im = parse_f64(s);
+        slot.c128.im = parse_float(s, dtype).f64;
     return s->failed ? NULL : frit_const(&p->b, dtype, slot);
 }
 
