@@ -84,6 +84,22 @@ class Expressions:
         room = MOST_ELEMENTS / self.repeats / self.size(shape)
         return self.pick(Length("", 3), *(x for x in lengths if self.size([x]) <= room))
 
+    def integer(self, depth=2):
+        """Python's arithmetic on sizes and counters, which is what the prover reasons about."""
+        if not depth:
+            return self.pick("j", "n", "m", "1", "2", "5", *(c.name for c in self.counters * 4))
+        forms = ["({} + {})", "({} - {})", "({} - {})", "min({}, {})", "max({}, {})", "{}", "{}"]
+        forms += ["(2 * {})", "(-{})", "({} // 2)", "({} // 3)", "({} % n)", "({} % 4)", "abs({})"]
+        forms += ["({0} if {0} < {1} else {1} - 1)", "({} * j)", "({} - 1)", "({} + 1)"]
+        return self.pick(*forms).format(
+            self.integer(depth - 1), self.integer(self.pick(0, depth - 1))
+        )
+
+    def window(self):
+        """A slice whose length is anyone's guess."""
+        bounds = [self.pick("", self.integer(1), self.integer(2)) for _ in range(2)]
+        return ":".join([*bounds, self.pick("", "", "", "2", "-1", "-3", "j + 2")])
+
     # Views
 
     def slice_to(self, have, want):
@@ -103,6 +119,9 @@ class Expressions:
         return f"{start or ''}:{stop}"
 
     def position(self, length):
+        if self.chance(0.06):
+            forms = ["{}", "{} % {}", "max(0, min({}, {} - 1))", "min({}, {} - 1)"]
+            return self.pick(*forms).format(self.integer(), length)
         counters = [c for c in self.counters if c.length.base == length.base]
         if counters and self.chance(0.9):
             name, _, margin = self.recent(counters)
@@ -145,7 +164,9 @@ class Expressions:
         if kind == "b":
             return self.pick("True", "False")
         if kind == "i":
-            return self.pick("1", "2", "3", "0", "7", "j", *(c.name for c in self.counters))
+            return self.pick(
+                "1", "2", "3", "0", "7", self.integer(1), *(c.name for c in self.counters)
+            )
         return self.pick("0.5", "2.0", "0.25", "(-1.0)", "1.5", "0.0", "x")
 
     def leaf(self, shape, kind, whole):
@@ -242,6 +263,8 @@ class Expressions:
         if function.startswith("arg") and shape and len(axes) > 1:
             function = "sum"
         operand = self.expression(tuple(wider), kind, depth)
+        if len(axes) == 1 and self.chance(0.15):
+            operand += f"[{':, ' * axes[0]}{self.window()}]"
         axis = f", axis={axes[0] if len(axes) == 1 else spell(axes)}" if shape else ""
         return f"np.{function}({operand}{axis})"
 
@@ -267,7 +290,7 @@ class Expressions:
         return self.expression(replaced(shape, axis, length), kind, depth)
 
     def rolled(self, shape, kind, depth):
-        shift = self.pick(1, -1, 2, -3, "j", "n // 2", *(c.name for c in self.counters))
+        shift = self.pick(1, -1, 2, -3, self.integer(1), "n // 2", *(c.name for c in self.counters))
         axis = self.pick(*range(len(shape)), *range(len(shape)), None)
         return f"np.roll({self.expression(shape, kind, depth)}, {shift}, axis={axis})"
 

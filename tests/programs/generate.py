@@ -14,7 +14,7 @@ LARGEST_ARGUMENT = 100_000
 def choose_calls(random):
     """The sizes and scalars of each call. The last one may find a variant made for larger ones."""
     spans = [
-        random.choice([SMALL, MEDIUM, MEDIUM, MEDIUM, LONG]),
+        random.choice([SMALL, MEDIUM, MEDIUM, MEDIUM, LONG, LONG]),
         random.choice([TINY, SMALL, MEDIUM, MEDIUM]),
         random.choice([TINY, TINY, SMALL, MEDIUM]),
     ]
@@ -54,6 +54,8 @@ def new_argument(writer):
     if writer.variables and writer.chance(0.4):
         _, shape, kind = writer.variables[0]
     layout = writer.pick("C", "C", "C", "C", "C", "F", "strided", "reversed")
+    if kind == "f" and writer.chance(0.05):
+        layout = "with NaN"
     seed, dtype = len(writer.variables), writer.pick(*DTYPES[kind])
     return Variable(f"data({seed}, {spell(shape)}, '{dtype}', '{layout}')", shape, kind)
 

@@ -21,13 +21,15 @@ def data(seed, shape, dtype="float64", layout="C"):
     values = np.random.default_rng(seed).integers(-8, 9, wide)
     values = {"b": values > 0, "u": abs(values), "i": values, "f": values / 2}[np.dtype(dtype).kind]
     array = values.astype(dtype, order="F" if layout == "F" else "C")
+    if layout == "with NaN":
+        array.flat[seed + 1 :: 41] = np.nan
     return {"strided": array[..., ::2], "reversed": array[::-1]}.get(layout, array)
 
 
 def grain(x):
     """A power of two of which every element is a multiple."""
     for unit in (1, 2**-2, 2**-4, 2**-8, 2**-16):
-        if not np.any(np.asarray(x, float) % unit):
+        if not np.any(np.asarray(x, float) % unit > 0):
             return unit
     raise Unspecified
 
@@ -36,7 +38,9 @@ def summing(function):
     def checked(*args, **keywords):
         result = function(*args, **keywords)
         if result.dtype.kind == "f" and result.size:
-            bound = function(*(abs(np.asarray(x, float)) for x in args), **keywords).max()
+            bound = function(
+                *(np.fmax(abs(x * 1.0), 0, dtype=float) for x in args), **keywords
+            ).max()
             if bound > 2 ** np.finfo(result.dtype).nmant * np.prod([grain(x) for x in args]):
                 raise Unspecified
         return result

@@ -1,8 +1,8 @@
 """Writes the body of a function: definitions, writes, branches and loops."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from .expressions import Counter, Expressions, Length, Variable, spell
+from .expressions import Counter, Expressions, Length, Variable, replaced, spell
 
 MOST_REPEATS = 2500  # NumPy is slow at scalar loops.
 DEEPEST = 3
@@ -60,16 +60,18 @@ class Statements(Expressions):
     def stored(self, place):
         """A value that NumPy agrees to cast to the place."""
         text = self.expression(place.shape, place.kind, self.depth(), whole=self.chance(0.8))
-        return f"({text} % np.uint8(50))" if place.kind == "i" and not place.shape else text
+        return f"{text} % 50" if place.kind == "i" and not place.shape else text
 
     def block(self, count):
         forms = [self.define] * 5 + [self.store] * 4 + [self.update] * 3 + [self.rebind] * 2
         forms += [self.alias, self.create, self.masked, self.scatter, self.stencil]
+        forms += [self.reduce, self.reduce, self.windowed, self.windowed, self.flattened]
         if self.nesting < DEEPEST:
             forms += [self.branch, self.branch, self.leave]
         if self.nesting < DEEPEST - 1:
             forms += [self.time_loop, self.time_loop, self.counted_loop, self.counted_loop]
-            forms += [self.recurrence, self.collect]
+            forms += [self.recurrence, self.recurrence, self.collect, self.resizing_loop]
+            forms += [self.loop_nest] * 3 + [self.relaxation] * 2
         for _ in range(count):
             self.pick(*forms)()
 
@@ -86,6 +88,18 @@ class Statements(Expressions):
         if len(shape) < 3 and self.chance(0.2):
             shape = (*shape, self.further_length(shape))[:: self.pick(1, -1)]
         self.bind(self.expression(shape, kind, self.depth()), shape, kind)
+
+    def reduce(self):
+        """Reduces an axis, and often uses the result on the same array."""
+        _, shape, kind = self.array()
+        kind, axis = kind.replace("b", "i"), self.pick(0, len(shape) - 1)
+        term = self.bind(self.expression(shape, kind, self.pick(0, 1, 1)), shape, kind).name
+        function = self.pick("sum", "sum", "max", "min")
+        total = self.bind(f"np.{function}({term}, axis={axis})", replaced(shape, axis), kind).name
+        self.used |= {term}
+        if self.chance(0.5):
+            self.used |= {total}
+            self.bind(f"{term} - np.expand_dims({total}, {axis})", shape, kind)
 
     def alias(self):
         self.bind(*self.place())
@@ -140,9 +154,29 @@ class Statements(Expressions):
         else:
             self.write(f"{name}[{indices}] {self.pick('=', self.operator(kind))} {values}")
 
-    def stencil(self):
+    def windowed(self):
+        name, shape, kind = self.array()
+        lead, start = ":, " * self.random.randrange(len(shape)), self.integer(1)
+        part = f"{name}[{lead}{self.window()}]"
+        if self.chance(0.3):
+            self.bind(f"np.int64({part}.size) + np.count_nonzero({part})", (), "i")
+        elif self.chance(0.3):
+            self.write(
+                f"{name}[{lead}{start}:{start} + 2] = {name}[{lead}{self.pick(':2', '-1:')}]"
+            )
+        else:
+            value = self.pick(self.constant(kind), f"np.flip({part})", part)
+            self.write(f"{part} {self.pick('=', self.operator(kind))} {value}")
+
+    def flattened(self):
+        """Writes through what is a view in some layouts, and a copy in others."""
+        name, _, kind = self.place()
+        flat = self.pick("{}.reshape(-1)", "{}.ravel()", "{}.T.reshape(-1)").format(name)
+        self.write(f"{flat}[{self.window()}] {self.operator(kind)} {self.constant(kind)}")
+
+    def stencil(self, variable=None):
         """Updates an array from its own neighbouring elements."""
-        variable = self.array()
+        variable = variable or self.array()
         shape = tuple(x.plus(self.pick(-2, -2, -1, 0)) if x.base else x for x in variable.shape)
         views = [self.view(variable, shape) for _ in range(3)]
         if None in views or variable.kind == "b":
@@ -177,6 +211,8 @@ class Statements(Expressions):
     def condition(self):
         if self.chance(0.5):
             return self.expression((), "b", self.pick(1, 1, 2))
+        if self.chance(0.4):
+            return f"{self.integer()} {self.pick('<', '<=', '==', '!=')} {self.integer(1)}"
         subject = self.pick("j", "n", *(counter.name for counter in self.counters * 3))
         return f"{subject} {self.pick('% 2 == 0', '% 3 == 1', '> 2', '== 3', '< j', '> m')}"
 
@@ -200,7 +236,7 @@ class Statements(Expressions):
             self.leave()
         self.pick(self.store, self.store, self.update, self.rebind)()
 
-    def time_loop(self):
+    def time_loop(self, body=None):
         if self.repeats > 50:
             return self.update()
         counter = Counter(self.fresh("s"), Length("steps"), 0)
@@ -211,18 +247,26 @@ class Statements(Expressions):
         with self.nested(header, counter):
             if header.startswith("while"):
                 self.write(f"{counter.name} += 1")
-            if self.chance(0.5):
-                self.stencil()
-            if self.chance(0.6):
-                self.loop_body()
-            else:
-                self.pick(self.stencil, self.rebind)()
+            (body or self.loop_body)()
+
+    def relaxation(self):
+        variable = self.array() if self.chance(0.5) else self.create()
+
+        def step():
+            others = [self.store, self.update, self.stencil, self.rebind, self.leave, self.reduce]
+            parts = [self.pick(*others) for _ in range(self.pick(0, 0, 1, 2))]
+            parts.insert(self.random.randint(0, len(parts)), lambda: self.stencil(variable))
+            for part in parts:
+                part()
+
+        self.time_loop(step)
 
     def loop_over(self, length, margin):
         counter = Counter(self.fresh("i"), length, margin)
         last = length.plus(-margin)
         bounds = [f"{margin}, {last}"] * 4 + [f"{last} - 1, {margin - 1}, -1"]
         bounds += [f"{margin}, {last}, 2"]
+        bounds += [f"max({margin}, {self.integer(1)}), min({last}, {self.integer(1)})"]
         for outer in self.counters:
             if outer.length == length:
                 bounds += [f"{margin}, {outer.name}", f"{outer.name} + 1, {last}"] * 2
@@ -244,17 +288,48 @@ class Statements(Expressions):
             else:
                 self.loop_body()
 
+    def loop_nest(self):
+        """Sets an array element by element or row by row, often in independent iterations."""
+        name, shape, kind = self.array() if self.chance(0.6) else self.create()
+        with ExitStack() as loops:
+            index = []
+            for length in shape[: self.pick(1, 2, 2, 3)]:
+                if self.affordable([length]):
+                    loops.enter_context(self.loop_over(length, self.pick(0, 0, 1)))
+                    index.append(self.counters[-1].name)
+            place = Variable(f"{name}[{', '.join(index) or '...'}]", shape[len(index) :], kind)
+            if self.chance(0.2):
+                loops.enter_context(self.nested(f"if {self.condition()}:"))
+            if self.chance(0.3) and (inner := self.affordable(self.array().shape)):
+                loops.enter_context(self.loop_over(self.pick(*inner), 0))
+            self.write(f"{place.name} {self.pick('=', self.operator(kind))} {self.stored(place)}")
+            self.block(self.pick(0, 0, 0, 1))
+
+    def resizing_loop(self):
+        """Carries an array whose length changes."""
+        name, _, kind = self.place()
+        rest = self.fresh("rest")
+        forms = ["{0}[1:]", "{0}[::2]", "{0}[{0} != {1}]", "np.concatenate(({0}[-3:], {0}))"]
+        self.write(f"{rest} = {name}.reshape(-1)")
+
+        def step():
+            self.write(f"{rest} = {self.pick(*forms).format(rest, self.constant(kind))}")
+            self.write(f"{rest}[{self.window()}] {self.operator(kind)} {self.constant(kind)}")
+
+        self.time_loop(step)
+        self.bind(f"np.int64(len({rest})) + np.count_nonzero({rest} > 0)", (), "i")
+
     def recurrence(self):
         name, shape, kind = self.array()
         if kind == "b" or not self.affordable(shape[:1]):
             return self.update()
         with self.loop_over(shape[0], 1):
             i = self.counters[-1].name
-            rest = self.pick((), shape[1:])
+            rest = self.pick((), (), shape[1:])
             index = "".join(f", {self.position(x)}" for x in shape[1:] if not rest)
             term = self.stored(Variable(name, rest, kind))
             before = f"{name}[{i} {self.pick('- 1', '- 1', '+ 1')}{index}]"
-            self.write(f"{name}[{i}{index}] = ({before} + {term}) % 16")
+            self.write(f"{name}[{i}{index}] = ({before} + ({term})) % 16")
             self.block(self.pick(0, 0, 1))
 
     def collect(self):
