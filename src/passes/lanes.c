@@ -34,6 +34,17 @@ static bool find_moving_axis(frit_graph *g, frit_node *load, const frit_node *ea
     return moving == 1;
 }
 
+/* A view may be of real memory only once a test within the loop has passed. */
+static bool may_guard(const frit_node *loop, const frit_node *array)
+{
+    if (array->op != FRIT_OP_ALLOC)
+        FRIT_WITHIN (s, loop)
+            if ((s->op == FRIT_OP_IF || s->op == FRIT_OP_CHECK) &&
+                (array->args[0]->op != FRIT_OP_PARAM || !s->args[0]->anchor))
+                return true;
+    return false;
+}
+
 frit_node *frit_packing_place(const frit_memory *m, frit_node *load, const frit_node *each,
                               int *axis)
 {
@@ -46,7 +57,7 @@ frit_node *frit_packing_place(const frit_memory *m, frit_node *load, const frit_
         return NULL;
 
     for (frit_node *loop = frit_enclosing_loop(load); loop; loop = frit_enclosing_loop(loop)) {
-        if (frit_varies(loop, array) || frit_calls_out(g, loop) ||
+        if (frit_varies(loop, array) || frit_calls_out(g, loop) || may_guard(loop, array) ||
             frit_may_write(m, frit_accesses_of(g, loop), array))
             break;
         if (!loop->index || !frit_depends_on(g, load, loop->index))

@@ -21,7 +21,7 @@ static bool reaches(frit_graph *g, frit_node *value, const frit_node *index)
         return true;
     if (!first_visit(g, value) || !frit_varies(index->target, value))
         return false;
-    if (value->anchor == value && value->op != FRIT_OP_LOAD && value->op != FRIT_OP_ALLOC)
+    if (value->anchor == value && value->op != FRIT_OP_LOAD)
         return value->op != FRIT_OP_INDEX || reaches(g, value->target->args[0], index) ||
                reaches(g, value->target->args[1], index);
     for (int i = 0; i < value->nargs; i++)

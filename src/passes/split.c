@@ -43,7 +43,10 @@ static void add_test(frit_builder *b, const frit_node *loop, tests *found, frit_
         t = (test){y, x, 1 - gap};
         slack = frit_sub(b, frit_int(b, -1), slack);
     }
-    if (!frit_affine_in(loop, slack, &t.slope, &rest) || t.slope < -1 || t.slope > 1)
+    /* What cancels in the difference is not in scope where the test will be copied. */
+    if (!frit_affine_in(loop, x, &t.slope, &rest) ||
+        !frit_affine_in(loop, slack, &t.slope, &rest) || t.slope < -1 || t.slope > 1 ||
+        (!t.slope && frit_varies(loop, x)))
         return;
     t.edge = frit_linear_node(b, &rest);
     t.edge = t.slope > 0 ? frit_unary(b, FRIT_OP_NEG, t.edge) : frit_offset(b, t.edge, 1);

@@ -120,13 +120,29 @@ static bool is_reloaded(const stripper *p, const frit_node *s)
     return s->op == FRIT_OP_LOAD && !frit_may_write(&p->memory, p->accesses, s->args[0]);
 }
 
+/* Anchors cannot tell: a load that was put before the stage is newer than what the stage holds. */
+static bool uses_stage(const stripper *p, frit_node *value)
+{
+    uint32_t visit = p->copier.b.graph->visit_count;
+    if (value->anchor == value)
+        return frit_varies(p->stage, value);
+    if (!value->anchor || value->visit == visit)
+        return false;
+    value->visit = visit;
+    for (int i = 0; i < value->nargs; i++)
+        if (uses_stage(p, value->args[i]))
+            return true;
+    return false;
+}
+
 static frit_node *reload(stripper *p, frit_node *load)
 {
     frit_copier *c = &p->copier;
     frit_node **place = frit_copy_values(c, load->nargs, load->args);
     bool uniform = true;
+    c->b.graph->visit_count++;
     for (int i = 0; i < load->nargs; i++)
-        uniform &= !frit_varies(p->stage, place[i]);
+        uniform &= !uses_stage(p, place[i]);
     frit_builder b = uniform ? frit_builder_before(c->b.graph, p->stage) : c->b;
     return frit_load(&b, place[0], place + 1);
 }

@@ -7,6 +7,7 @@ from .statements import Statements
 
 # Short axes are unrolled, those over 32 are symbolic, and long ones are banded or threaded.
 TINY, SMALL, MEDIUM, LONG = (2, 4), (5, 18), (33, 70), (513, 1300)
+WIDE = (256, 310)  # Two such axes are tiled.
 MOST_STEPS = 7
 LARGEST_ARGUMENT = 100_000
 
@@ -18,6 +19,8 @@ def choose_calls(random):
         random.choice([TINY, SMALL, MEDIUM, MEDIUM]),
         random.choice([TINY, TINY, SMALL, MEDIUM]),
     ]
+    if random.randrange(25) == 24:
+        spans[:2] = WIDE, WIDE
     first = [random.randint(*span) for span in spans]
     second = [
         random.randint(*span) if span[0] > 32 or random.randrange(8) == 7 else size

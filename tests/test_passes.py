@@ -1,0 +1,276 @@
+"""Functions that a pass rewrites, or must leave alone, compared exactly with NumPy.
+
+Each is compiled at the first of its sizes. The others reuse that code or fail its preconditions.
+"""
+
+import numpy as np
+import pytest
+from programs.oracle import check_call, data
+
+import frit
+
+ROWS = []
+
+
+def row(*shapes, dtype="float64", sizes=((40, 36), (67, 33), (3, 2))):
+    """Arguments are given as strings of the sizes `n` and `m`, or as Python ints."""
+
+    def arguments(n, m):
+        lengths = {"n": n, "m": m}
+        return [
+            shape
+            if isinstance(shape, int)
+            else data(seed, [lengths.get(x) or int(x) for x in shape], dtype)
+            for seed, shape in enumerate(shapes)
+        ]
+
+    def add(function):
+        ROWS.append(pytest.param(function, arguments, sizes, id=function.__name__))
+        return function
+
+    return add
+
+
+LONG = ((1500, 5), (513, 5), (2, 5))
+
+
+# simplify
+
+
+@row("n", 1, 1)
+def stores_that_may_meet(a, i, j):
+    a[i] = 1.0
+    seen = a[j]
+    a[i] = 2.0
+    a[j] = 3.0
+    return seen, a[i]
+
+
+@row("n", 50)
+def store_before_a_failure(a, i):
+    a[0] = 1.0
+    a[0] = a[i]
+
+
+# parallelise
+
+
+@row("nm", "nm")
+def independent_elements(a, b):
+    for i in range(1, a.shape[0]):
+        for j in range(a.shape[1]):
+            a[i, j] += b[i - 1, j] * 2
+
+
+@row("nn", dtype="int64")
+def elimination(a):
+    for k in range(len(a)):
+        for i in range(k + 1, len(a)):
+            a[i, k:] -= a[i, k] * a[k, k:]
+
+
+@row("nn")
+def transposed_in_place(a):
+    for i in range(len(a)):
+        for j in range(len(a)):
+            a[i, j] += a[j, i]
+
+
+# inline, fuse and contract
+
+
+@row("n", "n")
+def input_overwritten_before_use(a, b):
+    t = a * 2 + 1
+    a[::-1] = b
+    return t - a
+
+
+@row("nm")
+def rows_round_their_reductions(a):
+    t = a * a
+    t = t - t.max(axis=1, keepdims=True)
+    return t * t.sum(axis=1, keepdims=True)
+
+
+@row("n", "n", 50)
+def failure_between_updates(a, b, i):
+    a += 1
+    x = b[i]
+    a *= b + x
+
+
+# align
+
+
+@row("nm", "nm")
+def updates_of_some_rows(a, b):
+    a += b
+    a[1:-1] += b[2:]
+    a[2, 1] += 5
+    return a * 2
+
+
+# sink, version and tile
+
+
+@row("nm", "m", sizes=((1100, 36), (1031, 33), (3, 2)))
+def sweep_along_the_last_axis(a, b):
+    for k in range(1, a.shape[1]):
+        a[:, k] += a[:, k - 1] * np.sign(b[k])
+
+
+@row("n", "n")
+def lengths_that_might_broadcast(a, b):
+    return a[a > 0] + b[a > 0], a[a > 0] + b[np.arange(len(b)) == 1]
+
+
+@row("nm", "mn", sizes=((300, 270), (257, 385), (3, 2)))
+def transposed_operand(a, b):
+    return a + b.T
+
+
+# swap
+
+
+@row("nm", 7, sizes=((40, 36), (67, 33), (3, 3)))
+def time_steps(a, steps):
+    for _ in range(steps):
+        a[1:-1, 1:-1] = a[2:, 1:-1] - a[1:-1, :-2]
+        a[0] = a[1]
+
+
+@row("n", 9, sizes=((400, 0), (333, 0), (4, 0)))
+def time_steps_left_early(a, steps):
+    for step in range(steps):
+        if step == len(a):
+            return a[1]
+        a[1:-1] = a[2:] - a[:-2]
+        if a[1:].sum() > 5:
+            break
+    return a[2]
+
+
+# cut and peel
+
+
+@row("nm", "nm")
+def boundaries(a, b):
+    joined = np.concatenate((a, b), axis=1)
+    return np.roll(a, 1, 1) + np.pad(b, 1)[2:, :-2], joined * 2
+
+
+@row("n", "n", 1, 2)
+def comparison_in_which_the_counter_cancels(a, b, j, k):
+    for i in range(len(a) - 3):
+        a[i] = b[min(i + j, i + k)]
+
+
+@row("n", "n", dtype="int64")
+def comparison_in_which_a_load_cancels(a, b):
+    for i in range(len(a)):
+        x = int(b[i] & 3)
+        if i + x < x + 5:
+            a[i] = 0
+
+
+# flatten and widen
+
+
+@row("nm", "nm")
+def contiguous_nest(a, b):
+    return a * b, (a + b).sum()
+
+
+@row("5nm")
+def short_outer_axis(a):
+    return a[:, 1:, 1:] * 2
+
+
+# partial, strip and unroll
+
+
+@row("nm", sizes=LONG)
+def long_columns(a):
+    return a.sum(axis=0), a.max(axis=0)
+
+
+@row("nm", "nm")
+def calls_in_strips(a, b):
+    return np.rint(np.sin(a) * 4) + np.rint(np.cos(a * b) * 4).sum(axis=0)
+
+
+@row("n3", "33")
+def short_inner_axis(a, b):
+    return ((a[:, None] - a) ** 2).sum(axis=-1), a @ b
+
+
+@row("n", "m", dtype="int64")
+def index_from_the_counter_and_a_shared_load(a, shift):
+    mask = a > 0
+    return mask < mask[(np.arange(len(a)) + shift[:, None]) % len(a)]
+
+
+@row("nm", "nm", dtype="int64")
+def inner_bound_read_from_a_temporary(a, b):
+    out = np.zeros(a.shape[1], np.int64)
+    for j in range(a.shape[1]):
+        ends = np.zeros(6, np.int64)
+        ends[b[0, j] % 6] = len(a)
+        for i in range(min(int(ends[1]), len(a))):
+            out[j] += a[i, j]
+    return out
+
+
+# recur
+
+
+@row("n", "n")
+def recurrences(a, b):
+    for i in range(1, len(a)):
+        a[i] = (a[i - 1] + b[i]) % 16
+    for i in range(len(a) - 2, -1, -1):
+        b[i] -= b[i + 1]
+
+
+# pack
+
+
+@row("nm", "mm", dtype="int64")
+def operand_read_across_its_rows(a, w):
+    return (a[:, :, None] * w.T).sum(axis=1)
+
+
+@row("nm", "2n2n", 1 << 36, dtype="int64")
+def operand_that_is_never_reached(a, w, j):
+    n = len(a)
+    out = np.zeros((n, n), np.int64)
+    for step in range(a.shape[1]):
+        if a[0, step] > 99:
+            out += w[j].reshape(2 * n, n)[:n].T
+    return out
+
+
+# block
+
+
+@row("n", sizes=((5000, 0), (1025, 0), (3, 0)))
+def long_sum(a):
+    return a.sum(), a @ a
+
+
+@row("n", dtype="uint8", sizes=((70_000, 0), (1025, 0), (3, 0)))
+def narrow_counts(a):
+    return (a >= 0).sum(), (a * 31).sum()
+
+
+@row("nm", dtype="int8")
+def rows_whose_last_vector_steps_back(a):
+    return a.sum(axis=1, dtype=np.int8), np.bitwise_xor.reduce(a, axis=1), a[:, 1:] + a[:, :-1]
+
+
+@pytest.mark.parametrize(("function", "arguments", "sizes"), ROWS)
+def test_agrees_with_numpy(function, arguments, sizes):
+    jitted = frit.jit(function, fullgraph=True)
+    for n, m in sizes:
+        check_call(function, jitted, lambda: arguments(n, m))
