@@ -205,10 +205,12 @@ def short_inner_axis(a, b):
     return ((a[:, None] - a) ** 2).sum(axis=-1), a @ b
 
 
-@row("n", "m", dtype="int64")
-def index_from_the_counter_and_a_shared_load(a, shift):
+@row("n7", "7", dtype="int64")
+def index_from_the_counter_and_shared_loads(a, weights):
     mask = a > 0
-    return mask < mask[(np.arange(len(a)) + shift[:, None]) % len(a)]
+    for i in range(len(a)):
+        mask[-1] = mask[i] < mask[i][(np.arange(7)[:, None] + np.arange(7)) @ weights % 7]
+    return mask
 
 
 @row("nm", "nm", dtype="int64")
