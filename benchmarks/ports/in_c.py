@@ -1,19 +1,13 @@
-"""Prints the speed-up over NumPy of kernels.c (fast-math, two threads), checked against NumPy.
-
-python measure.py [NAME ...]
-"""
+"""Eight workloads in hand-written C (kernels.c), with fast-math and OpenMP: a yardstick."""
 
 import ctypes
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 here = Path(__file__).resolve().parent
-sys.path.insert(0, str(here.parent))
-import race  # noqa: E402
 
 with tempfile.TemporaryDirectory() as folder:
     flags = "-O3 -march=native -ffast-math -fopenmp -fPIC -c".split()
@@ -79,9 +73,3 @@ def lorenz_rk4(initial, duration, steps):
     y = np.empty((steps + 1, 3))
     y[0] = initial
     return call("lorenz_rk4", y, duration / steps, steps)
-
-
-for name, (plain, inputs) in race.workloads(here.parent / "workloads"):
-    if plain.__name__ in globals() and plain.__name__ in (sys.argv[1:] or [plain.__name__]):
-        result = race.duel(plain, globals()[plain.__name__], inputs, exact_types=True, rounds=9)
-        print(name, result.get("why") or f"{result['speedup']:.1f}x")
