@@ -202,6 +202,8 @@ def growth(work):
     tracemalloc.start()
     try:
         work()
+        # The cache of attribute lookups holds thousands of names that C code made.
+        sys._clear_internal_caches() if sys.version_info >= (3, 13) else sys._clear_type_cache()
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
     finally:

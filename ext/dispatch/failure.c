@@ -43,11 +43,11 @@ static PyObject *exception_class(frit_failure_kind kind)
         FRIT_FAILURE_KINDS(X)
 #undef X
     };
+    const char *name = names[kind == FRIT_FAILURE_BAIL ? FRIT_FAILURE_OVERFLOW : kind];
     PyObject *home =
         PyImport_ImportModule(kind == FRIT_FAILURE_LINALG ? "numpy.linalg" : "builtins");
     if (home)
-        Py_SETREF(home, PyObject_GetAttrString(
-                            home, names[kind == FRIT_FAILURE_BAIL ? FRIT_FAILURE_OVERFLOW : kind]));
+        Py_SETREF(home, PyMapping_GetItemString(PyModule_GetDict(home), name));
     return home;
 }
 
