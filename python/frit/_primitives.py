@@ -13,13 +13,17 @@ a tuple of indices. It may branch, loop and call primitives, but it cannot raise
 Python arithmetic there is unchecked, and so is indexing by integers, which must not be negative.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+if TYPE_CHECKING:  # Importing it would add milliseconds to the first call.
+    from numpy.typing import DTypeLike
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Shape: TypeAlias = Sequence[Any]
 Axes: TypeAlias = Sequence[int]
 Callback: TypeAlias = Callable[[tuple[int, ...]], Any]
