@@ -90,8 +90,10 @@ def test_counts_calls():
     assert before.calls == 0
 
 
-def test_arguments_that_do_not_bind_raise_as_in_python():
-    f = frit.jit(blend)
+@pytest.mark.parametrize("fullgraph", [False, True])
+@frit.config.override(strict_mode=True)
+def test_arguments_that_do_not_bind_raise_as_in_python(fullgraph):
+    f = frit.jit(blend, fullgraph=fullgraph)
     for args, kwargs in [((), {}), ((A, 1, 2), {}), ((A,), {"a": A}), ((A,), {"d": 1})]:
         with pytest.raises(TypeError, match="blend"):
             f(*args, **kwargs)

@@ -199,7 +199,7 @@ class Miss:
         replacement = self._tell_splitter(why) if variant.replacement_guards else None
         if replacement is not None:
             variant.replacement = replacement
-        else:
+        elif why.frames or why.name != "ARGUMENTS":  # Else the call is wrong, as Python will say.
             self._give_up(why, self.site.totals if why.name == "INTERNAL" else None)
 
     def _tell_splitter(self, why: Break | None) -> Callable[..., Any] | None:
