@@ -76,6 +76,7 @@ static void branch(frit_eval *ev, frit_frame *frame, const frit_code_block *bloc
     const frit_moment *fork = ev->machine->heap.now;
     const frit_origin *context = frame->context;
     int depth = frame->depth;
+    size_t earlier = ev->machine->pending.count;
     frit_node *construct = frit_begin_if(ev->b, condition);
     frit_set_context(ev, frame, context, FRIT_STEP_IF_TRUE);
     arm(ev, frame, block, true);
@@ -86,6 +87,8 @@ static void branch(frit_eval *ev, frit_frame *frame, const frit_code_block *bloc
     frame->depth = depth;
     frit_set_context(ev, frame, context, FRIT_STEP_IF_FALSE);
     arm(ev, frame, block, false);
+    for (size_t k = earlier; k < ev->machine->pending.count; k++)
+        ev->machine->pending.items[k].starts_arm = true;
 }
 
 static void take_branch(frit_eval *ev, frit_frame *frame, const frit_code_block *block, bool taken)

@@ -40,7 +40,8 @@ void frit_roll_back(frit_eval *ev, const frit_checkpoint *checkpoint)
 frit_edge frit_pause(frit_eval *ev, const frit_value *value)
 {
     frit_machine *m = ev->machine;
-    return (frit_edge){frit_suspend(ev->b), m->heap.now, m->loop, value, NULL, 0, NULL};
+    return (frit_edge){
+        .jump = frit_suspend(ev->b), .moment = m->heap.now, .loop = m->loop, .value = value};
 }
 
 /* Merging */
@@ -229,6 +230,25 @@ static const frit_value *join(frit_eval *ev, const frit_edges *edges)
     return sent ? receive_values(&mt, construct) : NULL;
 }
 
+/* Once the other arm has left the launch, the path goes on after the `if` rather than inside it,
+ * so that a run of checks does not nest. */
+static void resume(frit_builder *b, const frit_edge *edge)
+{
+    frit_node *jump = edge->jump;
+    const frit_region *arm = jump->region;
+    frit_node *branch = arm->owner;
+    bool alone =
+        edge->starts_arm && branch->op == FRIT_OP_IF && !branch->next && arm->first == jump;
+    const frit_region *other = !alone ? NULL : arm == branch->body ? branch->orelse : branch->body;
+    if (!other || other->last->op != FRIT_OP_RETURN) {
+        frit_resume(b, jump);
+        return;
+    }
+    jump->target = branch;
+    frit_end(b, branch);
+    b->facts = jump->facts;
+}
+
 const frit_value *frit_merge(frit_eval *ev, const frit_edges *edges)
 {
     if (!edges->count)
@@ -236,7 +256,7 @@ const frit_value *frit_merge(frit_eval *ev, const frit_edges *edges)
     const frit_edge *edge = edges->items;
     if (edges->count > 1 || loop_left(ev, edge))
         return join(ev, edges);
-    frit_resume(ev->b, edge->jump);
+    resume(ev->b, edge);
     frit_travel(&ev->machine->heap, edge->moment);
     return edge->value;
 }

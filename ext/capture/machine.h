@@ -12,6 +12,7 @@ enum {
     FRIT_MAX_CALL_DEPTH = 64,
     FRIT_MAX_RECURSIVE_CALLS = 256,
     FRIT_MAX_LOOP_DEPTH = 32,
+    FRIT_MAX_NESTING = 250,
     FRIT_MAX_UNROLL = 1024,
     FRIT_MAX_UNROLLED_NODES = 30000,
     FRIT_MAX_ITEMS = 4096,
@@ -78,6 +79,7 @@ typedef struct {
     const frit_frame *frame;
     int block;
     const frit_origin *context;
+    bool starts_arm; /* It comes straight from a run-time branch. */
 } frit_edge;
 
 typedef FRIT_VECTOR(frit_edge) frit_edges;

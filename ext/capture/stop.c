@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { STEPS_BETWEEN_SIGNALS = 4096 };
+enum { STEPS_BETWEEN_SIGNALS = 256 };
 
 static const struct {
     const char *name, *reason, *hint;
@@ -151,6 +151,14 @@ void *frit_dead_end(frit_eval *ev)
     return NULL;
 }
 
+static int nesting(const frit_builder *b)
+{
+    int depth = 0;
+    for (const frit_node *s = b->region->owner; s; s = s->region->owner)
+        depth++;
+    return depth;
+}
+
 bool frit_take_step(frit_eval *ev)
 {
     frit_machine *m = ev->machine;
@@ -158,6 +166,8 @@ bool frit_take_step(frit_eval *ev)
         m->stop = FRIT_STOP_ERROR;
         return false;
     }
+    if (m->steps % STEPS_BETWEEN_SIGNALS == 0 && nesting(ev->b) > FRIT_MAX_NESTING)
+        return frit_break_limit(ev, "the depth of branches", FRIT_MAX_NESTING);
     if (m->steps > FRIT_MAX_STEPS)
         return frit_break_limit(ev, "the number of instructions to evaluate", FRIT_MAX_STEPS);
     if (ev->graph->node_count > FRIT_MAX_NODES)
