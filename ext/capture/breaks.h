@@ -43,6 +43,8 @@
       "Return or store only numbers, arrays, containers and simple objects.")                      \
     X(LIMIT, "%s is past frit's limit of %s",                                                      \
       "Split the function, or use a loop over an array in place of recursion or a long container.")\
+    X(GRADIENT, "the function cannot be differentiated: %s",                                       \
+      "Rewrite that line with what the page on gradients lists, or compute it beforehand.")        \
     X(PYTHON_ERROR, "Python raised %s while frit was evaluating a constant",                       \
       "Run the function without frit to see whether it raises there too.")
 /* clang-format on */

@@ -3,6 +3,7 @@
 #include "capture/call.h"
 #include "capture/dict.h"
 #include "capture/flow.h"
+#include "capture/gradient.h"
 #include "capture/iterator.h"
 #include "capture/list.h"
 #include "capture/operators.h"
@@ -397,6 +398,11 @@ static const builtin builtins[] = {
     {"reversed", call_reversed, 1, 1, NULL, EVALUATE},
     {"enumerate", call_enumerate, 1, 2, "start", EVALUATE},
     {"zip", call_zip, 0, ANY, "strict", EVALUATE},
+    {"prim.track", frit_call_track, 1, 1, NULL, EVALUATE},
+    {"prim.differentiably", frit_call_differentiably, 2, 2, NULL, EVALUATE},
+    {"prim.gradient", frit_call_gradient, 3, 3, NULL, EVALUATE},
+    {"prim.is_same", frit_call_is_same, 2, 2, NULL, EVALUATE},
+    {"prim.set_slopes", frit_call_set_slopes, 3, 3, NULL, EVALUATE},
     {.name = "str", .treatment = MAKE_TEXT},
     {.name = "repr", .treatment = MAKE_TEXT},
     {.name = "format", .treatment = MAKE_TEXT},

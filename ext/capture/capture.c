@@ -1,5 +1,6 @@
 #include "capture/call.h"
 #include "capture/flow.h"
+#include "capture/gradient.h"
 #include "capture/outside.h"
 #include "capture/stores.h"
 
@@ -79,6 +80,7 @@ frit_capture_status frit_capture(const frit_capture_request *request, frit_graph
     };
     if (set_up(&ev))
         evaluate(&ev);
+    frit_finish_gradients(&ev);
 
     if (machine.stop == FRIT_STOP_ERROR || PyErr_Occurred())
         return FRIT_CAPTURE_FAILED;

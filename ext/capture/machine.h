@@ -120,6 +120,7 @@ typedef struct frit_machine {
     int64_t copies; /* How often the short loops that are being unrolled repeat this code. */
     uint32_t nests;
     bool tail_call; /* The next frame's result is that of the launch. */
+    bool differentiates;
     size_t steps;
 
     /* A branch that depends only on sizes and int arguments can become a precondition. */

@@ -5,6 +5,7 @@ from frit._config import config
 from frit._core import OptionError, __version__, parse_options
 from frit._errors import GraphBreakError
 from frit._export import export
+from frit._gradient import grad, value_and_grad, vjp
 from frit._jit import jit, stats
 from frit._registry import implements
 
@@ -16,6 +17,7 @@ __all__ = [
     "__version__",
     "config",
     "export",
+    "grad",
     "implements",
     "jit",
     "labels",
@@ -23,4 +25,6 @@ __all__ = [
     "stats",
     "timers",
     "to_static",
+    "value_and_grad",
+    "vjp",
 ]

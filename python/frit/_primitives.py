@@ -257,3 +257,42 @@ def call_python(
     changes something else too, as a draw from a generator does. Its exceptions arrive intact.
     """
     raise CaptureOnlyError
+
+
+# Gradients. Capture turns these into the marks of src/autodiff.
+
+
+def track(inputs: Sequence[Array], /) -> None:
+    """Start to follow what depends on `inputs`, which are new arrays of real floats."""
+    raise CaptureOnlyError
+
+
+def differentiably(function: Callable[[], Any], settled: Sequence[Any], /) -> Any:
+    """Return `function()`, with the definitions of `frit._library.derivatives` in force.
+
+    Each of `settled` has one type throughout, so that a gradient has one beginning and one end.
+    """
+    raise CaptureOnlyError("a gradient exists only as compiled code, and this call runs as Python")
+
+
+def gradient(
+    value: Any, inputs: Sequence[Array], originals: Sequence[Any], /
+) -> tuple[tuple[Array, bool], ...]:
+    """Return, for each tracked input, the derivative of a NumPy float and whether it was written.
+
+    It is a break if the program could tell that the inputs are only copies of `originals`.
+    """
+    raise CaptureOnlyError
+
+
+def is_same(x: object, y: object, /) -> bool:
+    """Return true, as a constant, if capture holds the two as one value, even a number."""
+    raise CaptureOnlyError
+
+
+def set_slopes(result: Array, operands: Sequence[Array], slopes: Sequence[Array], /) -> None:
+    """State the derivative of `result` by each element of the operands. All are new arrays.
+
+    An operand has the shape of its slopes, and its leading axes are those of the result.
+    """
+    raise CaptureOnlyError

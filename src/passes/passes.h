@@ -13,6 +13,7 @@ bool frit_lower_products(frit_graph *g);
 bool frit_inline_producers(frit_graph *g);
 bool frit_parallelise(frit_graph *g);
 bool frit_unroll(frit_graph *g);
+bool frit_unroll_tiny_nests(frit_graph *g); /* Leaves the short axes of larger ones. */
 bool frit_fuse_loops(frit_graph *g);
 bool frit_gather_loops(frit_graph *g);
 bool frit_align_updates(frit_graph *g);

@@ -49,10 +49,22 @@ static bool should_unroll(frit_graph *g, const frit_node *loop)
            (trips == 1 || unrolled_cost(g, loop) <= MAX_COST);
 }
 
+static bool is_in_tiny_nest(frit_graph *g, const frit_node *loop)
+{
+    const frit_node *outer = frit_enclosing_each(loop);
+    return should_unroll(g, loop) && (!outer || is_in_tiny_nest(g, outer)) &&
+           (loop->op != FRIT_OP_EACH || unrolled_cost(g, loop) <= MAX_COST);
+}
+
+typedef struct {
+    frit_copier copier;
+    bool (*wanted)(frit_graph *g, const frit_node *loop);
+} unroller;
+
 static bool on_statement(frit_copier *c, frit_node *original)
 {
     frit_graph *g = c->b.graph;
-    if (!should_unroll(g, original))
+    if (!((unroller *)c)->wanted(g, original))
         return false;
 
     frit_node **args = frit_copy_values(c, original->nargs, original->args);
@@ -69,5 +81,11 @@ static bool on_statement(frit_copier *c, frit_node *original)
 
 bool frit_unroll(frit_graph *g)
 {
-    return frit_copy_if_any(g, &(frit_copier){.on_statement = on_statement}, should_unroll);
+    return frit_copy_if_any(g, &(unroller){{on_statement}, should_unroll}.copier, should_unroll);
+}
+
+bool frit_unroll_tiny_nests(frit_graph *g)
+{
+    return frit_copy_if_any(g, &(unroller){{on_statement}, is_in_tiny_nest}.copier,
+                            is_in_tiny_nest);
 }

@@ -35,6 +35,7 @@ PARTS = {
         rfftfreq rfftn
     """,
     "flat": "__getitem__ __setitem__",
+    "gradients": "grad value_and_grad vjp",
     "grids": """
         __getitem__ arange fromfunction geomspace indices ix_ linspace logspace meshgrid
         ravel_multi_index unravel_index

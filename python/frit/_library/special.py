@@ -15,11 +15,11 @@ from . import common
 from .common import defines
 
 
-def _loop_dtype(ufunc: np.ufunc, *kinds: Any) -> Any:
+def loop_dtype(ufunc: np.ufunc, *kinds: Any) -> Any:
     return ufunc.resolve_dtypes((*kinds, None))[-1]
 
 
-def _kind(x: Any) -> Any:
+def kind_of(x: Any) -> Any:
     return type(x) if type(x) in (int, float, complex) else common.strong(x).dtype
 
 
@@ -32,7 +32,7 @@ def _replaces(ufunc: np.ufunc) -> Callable[[Callable[..., Any]], Callable[..., A
         @defines(ufunc)
         def definition(*args: Any, out: Any = None) -> Any:
             inputs = [common.operand(x) for x in args[:count]]
-            dtype = prim.evaluate(_loop_dtype, ufunc, *[_kind(x) for x in inputs])
+            dtype = prim.evaluate(loop_dtype, ufunc, *[kind_of(x) for x in inputs])
             if dtype.kind != "f" or len(args) > count + (out is None):
                 prim.unsupported("a special function of complex numbers, or with two outputs")
             result = formula(*[common.unwrapped(prim.asarray(x, dtype)) for x in inputs])

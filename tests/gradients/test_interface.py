@@ -1,0 +1,216 @@
+"""What `frit.grad`, `frit.value_and_grad` and `frit.vjp` take, return and refuse."""
+
+import copy
+import inspect
+import pickle
+from collections import namedtuple
+
+import numpy as np
+import pytest
+from differences import assert_gradient
+from gradients import CASES
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import special
+from workloads import models
+
+import frit
+
+Layer = namedtuple("Layer", "weight bias")
+X = np.linspace(0.1, 1, 6)
+
+
+def cubes(x, scale=1.0):
+    return scale * np.sum(x**3)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_workloads_differentiate_unmodified(name):
+    loss, inputs, argnums = CASES[name]
+
+    def widened(x):
+        if isinstance(x, dict):
+            return {key: widened(item) for key, item in x.items()}
+        return x.astype(float) if getattr(x, "dtype", None) == np.float32 else x
+
+    assert_gradient(loss, *map(widened, inputs(0.005)), argnums=argnums)
+
+
+def test_agrees_with_a_hand_written_backward_pass():
+    layers, x, labels = models.mlp_train_step_inputs(0.01)
+    params = [Layer(layer.weight.copy(), layer.bias.copy()) for layer in layers]
+
+    def loss(params):
+        h = x
+        for weight, bias in params[:-1]:
+            h = np.maximum(h @ weight + bias, 0)
+        prob = models._softmax(h @ params[-1].weight + params[-1].bias)
+        return -np.mean(np.log(prob[np.arange(len(x)), labels]))
+
+    value, gradients = frit.value_and_grad(loss)(params)
+    expected, _ = models.mlp_train_step(layers, x, labels, lr=1, momentum=0, weight_decay=0)
+    assert_allclose(value, expected, rtol=1e-12)
+    for layer, gradient in zip(layers, gradients, strict=True):
+        assert_allclose(gradient.weight, -layer.weight_velocity, rtol=1e-9, atol=1e-14)
+        assert_allclose(gradient.bias, -layer.bias_velocity, rtol=1e-9, atol=1e-14)
+
+
+def test_gradients_are_nested_and_typed_as_the_arguments():
+    def loss(n, tree, unused, *, power):
+        total = np.sum(tree["w"] ** power) * tree["rest"][0] + n * tree["rest"][2]
+        return total, {"n": n + 1}
+
+    tree = {"w": X.astype(np.float32), "rest": [2.0, None, np.float32(1)]}
+    (by_tree, by_unused), aux = frit.grad(loss, (1, -1), has_aux=True)(3, tree, X, power=2)
+    assert aux == {"n": 4}
+    assert by_tree["w"].dtype == np.float32
+    assert_allclose(by_tree["w"], 4 * X, rtol=1e-6)
+    assert by_tree["rest"] == [pytest.approx(np.sum(X**2)), None, 3]
+    assert [type(x) for x in by_tree["rest"]] == [np.float64, type(None), np.float32]
+    assert_array_equal(by_unused, np.zeros(6))
+
+
+def test_one_array_passed_twice_has_two_gradients():
+    by_x, by_y = frit.grad(lambda x, y: np.sum(x * y**2 * X), (0, 1))(X, X)
+    assert_allclose([by_x, by_y], [X**3, 2 * X**3])
+
+
+def test_arguments_end_as_a_plain_call_leaves_them():
+    def loss(state, scratch, log):
+        state["x"] *= state["rate"]
+        scratch[::-2] = state["x"][:3] ** 2
+        state["rate"] = state["rate"] / 2
+        log.append(scratch.sum())
+        return np.sum(scratch * state["x"])
+
+    plain = {"x": X.copy(), "rate": 3.0}, np.ones(6), []
+    assert_gradient(loss, *plain, argnums=(0,))
+    compiled = copy.deepcopy(plain)
+    frit.grad(loss)(*compiled)
+    loss(*plain)
+    assert compiled[0]["rate"] == 1.5
+    assert_allclose(compiled[2], plain[2])
+
+
+def test_a_training_loop_is_one_launch():
+    def loss(w, b, x):
+        return np.mean((np.tanh(x * w + b) - x**2) ** 2)
+
+    def train(w, x, steps, gradient_of):
+        b, losses = 0.0, []
+        for _ in range(steps):
+            value, (by_w, by_b) = gradient_of(w, b, x)
+            w, b = w - by_w, b - by_b
+            losses.append(value)
+        return w, b, np.array(losses)
+
+    step = frit.value_and_grad(loss, (0, 1))
+    compiled = frit.jit(train, fullgraph=True)
+    for got, wanted in zip(compiled(X, X, 30, step), train(X, X, 30, step), strict=True):
+        assert_allclose(got, wanted, rtol=1e-10)
+    assert frit.stats(compiled).native_launches == 1
+
+
+def test_a_gradient_of_a_gradient():
+    def power(x, n):
+        y = np.ones_like(x)
+        for _ in range(n):
+            y *= x - X[2]
+        return np.sum(y + np.sin(x - X[2]) ** 2)
+
+    second = frit.grad(lambda x, n: frit.grad(power)(x, n).sum())(X, 7)
+    assert_allclose(second, 42 * (X - X[2]) ** 5 + 2 * np.cos(2 * (X - X[2])))
+
+
+def test_vjp_pulls_back_at_the_primals_as_they_were():
+    def fn(x, s):
+        x *= s
+        return {"square": x * x, "total": x.sum()}, "aux"
+
+    x = X.copy()
+    results, pullback, aux = frit.vjp(fn, x, 2.0, has_aux=True)
+    assert aux == "aux"
+    assert_allclose([x, results["square"]], [2 * X, 4 * X**2])
+    for weight in (1.0, 5.0):
+        by_x, by_s = pullback({"square": X, "total": weight})
+        assert_allclose(by_x, 8 * X**2 + 2 * weight)
+        assert_allclose(by_s, np.sum(4 * X**3 + weight * X))
+    with pytest.raises(ValueError, match="shape of its result"):
+        pullback({"square": X[:1], "total": 1.0})
+
+
+def test_vjp_inside_a_compiled_function():
+    product = frit.jit(lambda x: frit.vjp(np.cumsum, x)[1](x)[0], fullgraph=True)
+    assert_allclose(product(X), np.cumsum(X[::-1])[::-1])
+
+
+def test_a_pullback_refuses_a_function_that_has_changed():
+    scale = np.ones(6)
+    _, pullback = frit.vjp(lambda x: x * scale, X)
+    scale += 1
+    with pytest.raises(RuntimeError, match="other results"):
+        pullback(X)
+
+
+def test_keeps_the_signature_and_pickles():
+    gradient = frit.grad(cubes)
+    assert inspect.signature(gradient) == inspect.signature(cubes)
+    assert_allclose(pickle.loads(pickle.dumps(gradient))(X, scale=2.0), 6 * X**2)
+
+
+def test_labels_name_the_steps():
+    def loss(x):
+        x *= x
+        return x.sum()
+
+    gradient = frit.grad(loss)
+    with frit.config.override(label_mode="unique"):
+        gradient(X.copy())
+    text = frit._jit.site_of(gradient).variants[0].record.capture.graph
+    assert all(step in text for step in ("grad_fprop", "grad_bprop", "grad_sens", "expand_j"))
+
+
+@pytest.mark.parametrize(
+    ("fn", "args", "argnums", "message"),
+    [
+        (cubes, (np.arange(3),), 0, "float32 or float64 arguments, not int64"),
+        (cubes, (X, 2), 1, "float32 or float64 arguments, not int"),
+        (cubes, (X,), 1, "argnums has 1, but only 1 arguments"),
+        (np.sin, (X,), 0, "returns a scalar, not a 1-d array"),
+        (np.argmax, (X,), 0, "returns a float, not int64"),
+    ],
+)
+def test_refuses_bad_types(fn, args, argnums, message):
+    with pytest.raises(TypeError, match=message):
+        frit.grad(fn, argnums)(*args)
+
+
+@pytest.mark.parametrize(
+    ("fn", "message"),
+    [
+        (lambda x: special.zeta(2 + x, 1).sum(), "no derivative rule"),
+        (lambda x: np.linalg.svd(np.outer(x, x))[1].sum(), "'svd' has no derivative rule"),
+        (lambda x: np.abs(np.fft.fft(x)).sum(), "complex numbers"),
+        (lambda x: np.abs(x + 1j).sum(), "complex numbers"),
+        (lambda x: x.sum() * id(x), "'id'"),
+    ],
+)
+def test_names_the_line_that_has_no_derivative(fn, message):
+    with pytest.raises(frit.GraphBreakError, match=message) as caught:
+        frit.grad(fn)(X)
+    assert (caught.value.filename, caught.value.lineno) == (__file__, fn.__code__.co_firstlineno)
+
+
+def test_what_does_not_bear_on_the_value_needs_no_rule():
+    gradient, _ = frit.grad(lambda x: (x @ special.zeta(2 + X, 1), np.fft.fft(x)), has_aux=True)(X)
+    assert_allclose(gradient, special.zeta(2 + X, 1))
+
+
+def test_refuses_a_write_that_another_argument_would_see():
+    def loss(x, y):
+        x += 1
+        return np.sum(x * y)
+
+    x = X.copy()
+    with pytest.raises(frit.GraphBreakError, match="may overlap"):
+        frit.grad(loss)(x, x)
+    assert_array_equal(x, X)
