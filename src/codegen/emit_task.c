@@ -158,7 +158,7 @@ static const char *declare_pieces(frit_emitter *e, frit_node *each, const char *
     int64_t grain = 1;
     if (frit_holds_flat_body(each))
         grain = VECTOR_GRAIN *
-                (1 + (int64_t)(CYCLES_PER_PIECE / VECTOR_GRAIN / iteration_cycles(e, each)));
+                (1 + (int64_t)(CYCLES_PER_PIECE / iteration_cycles(e, each) / VECTOR_GRAIN));
 
     frit_line(w, "frit_i64 %s_size = frit_piece_size(%s, %" PRId64 ");", task, trips, grain);
     frit_line(w, "frit_i64 %s_pieces = frit_piece_count(%s, %s_size);", task, trips, task);

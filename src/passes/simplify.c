@@ -155,9 +155,8 @@ static bool on_statement(frit_copier *c, frit_node *original)
 
     /* What one arm has learnt does not hold in the other. */
     if (!original->next || !c->b.region)
-        for (size_t i = s->known.count;
-             i-- > oldest(s) && s->known.items[i].region == original->region;)
-            s->known.items[i].stale = true;
+        for (size_t i = oldest(s); i < s->known.count; i++)
+            s->known.items[i].stale |= s->known.items[i].region == original->region;
     return true;
 }
 
