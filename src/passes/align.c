@@ -79,7 +79,7 @@ static bool updates_rows(frit_graph *g, frit_node *each, update *u)
 static bool is_used_after(frit_graph *g, const frit_node *load, const frit_node *store)
 {
     for (frit_node *s = store->next; s; s = s->next) {
-        frit_nodes used = frit_used_statements(g, s);
+        frit_nodes used = frit_used_statements(g, s, load->id);
         FRIT_FOR_EACH (statement, used)
             if (*statement == load)
                 return true;

@@ -43,7 +43,7 @@ static void add_dependences(const frit_memory *m, frit_batched *item, frit_node 
 
 bool frit_uses_batch(frit_graph *g, const frit_batch *batch, frit_node *statement)
 {
-    frit_nodes used = frit_used_statements(g, statement);
+    frit_nodes used = frit_used_statements(g, statement, batch->items[0].each->id);
     FRIT_FOR_EACH (definer, used)
         for (int k = 0; k < batch->count; k++)
             if (*definer == batch->items[k].each)

@@ -419,8 +419,26 @@ void frit_copy_plainly(frit_copier *c, frit_node *original)
         copy_simple(c, original);
 }
 
+/* Copies the floats that a construct uses but does not define, in the scope around it. Otherwise a
+ * long chain of them would be copied anew for every construct along it. */
+static void copy_outer_floats(frit_copier *c, frit_node *construct)
+{
+    frit_nodes inner = frit_varying_values(c->b.graph, construct);
+    FRIT_WITHIN (s, construct)
+        FRIT_PUSH(c->b.graph->ctx, inner, s);
+    FRIT_FOR_EACH (user, inner)
+        for (int i = 0; i < (*user)->nargs; i++) {
+            frit_node *value = (*user)->args[i];
+            if (frit_is_scalar_op(value->op) && frit_dtype_in(value->type.dtype, FRIT_FC) &&
+                !frit_varies(construct, value))
+                frit_copy_value(c, value);
+        }
+}
+
 void frit_copy_statement(frit_copier *c, frit_node *original)
 {
+    if (original->op == FRIT_OP_EACH && !frit_enclosing_each(original))
+        copy_outer_floats(c, original);
     c->b.origin = original->origin;
     if (!c->on_statement || !c->on_statement(c, original))
         frit_copy_plainly(c, original);

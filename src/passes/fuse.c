@@ -13,6 +13,7 @@
 
 enum {
     WINDOW = 400, /* Statements searched for a partner. */
+    HORIZON = 1 << 14,
     ATTEMPTS = 8,
     MAX_TOUCHES = 512,
     FEW_TOUCHES = 6, /* Loops with nothing in common merge, to save a barrier, up to this. */
@@ -46,12 +47,18 @@ static frit_node *last_of(const unit *u)
     return u->members.items[u->members.count - 1];
 }
 
+/* Nothing older than this is looked at from the statement. */
+static uint32_t horizon(const frit_node *statement)
+{
+    return statement->id > HORIZON ? statement->id - HORIZON : 0;
+}
+
 static unit *describe(frit_graph *g, frit_node *statement)
 {
     unit *u = FRIT_NEW(g->ctx, unit, 1);
     FRIT_PUSH(g->ctx, u->members, statement);
     u->touches = frit_touches_of(g, statement);
-    u->uses = frit_used_statements(g, statement);
+    u->uses = frit_used_statements(g, statement, horizon(statement));
     u->leaves = frit_leaves(statement) || frit_calls_out(g, statement);
     FRIT_WITH_NESTED (s, statement)
         u->effect |=
@@ -159,9 +166,13 @@ static void absorb(fuser *f, unit *earlier, const unit *later)
 static void find_partners(fuser *f, unit *later)
 {
     frit_node *s = first_of(later)->prev;
+    uint32_t oldest = horizon(first_of(later));
     for (int seen = 0, attempts = 0; s && seen < WINDOW && attempts < ATTEMPTS; seen++) {
         unit *earlier = f->units[s->id];
         s = first_of(earlier)->prev;
+        FRIT_FOR_EACH (member, earlier->members)
+            if ((*member)->id < oldest)
+                return;
         if (!worth_merging(f, earlier, later))
             continue;
         attempts++;

@@ -56,25 +56,26 @@ frit_nodes frit_varying_values(frit_graph *g, const frit_node *construct)
     return found;
 }
 
-static void gather_used(frit_graph *g, const frit_node *user, frit_node *value, frit_nodes *found)
+static void gather_used(frit_graph *g, const frit_node *user, frit_node *value, uint32_t oldest,
+                        frit_nodes *found)
 {
-    if (!value->anchor || !first_visit(g, value))
+    if (!value->anchor || value->anchor->id < oldest || !first_visit(g, value))
         return;
     if (value->anchor != value) {
         for (int i = 0; i < value->nargs; i++)
-            gather_used(g, user, value->args[i], found);
+            gather_used(g, user, value->args[i], oldest, found);
     } else if (!frit_varies(user, value)) {
         FRIT_PUSH(g->ctx, *found, frit_definer(value));
     }
 }
 
-frit_nodes frit_used_statements(frit_graph *g, frit_node *statement)
+frit_nodes frit_used_statements(frit_graph *g, frit_node *statement, uint32_t oldest)
 {
     frit_nodes found = {0};
     g->visit_count++;
     FRIT_WITH_NESTED (s, statement)
         for (int i = 0; i < s->nargs; i++)
-            gather_used(g, statement, s->args[i], &found);
+            gather_used(g, statement, s->args[i], oldest, &found);
     return found;
 }
 

@@ -14,8 +14,9 @@ bool frit_depends_on(frit_graph *g, frit_node *value, const frit_node *index);
  */
 frit_nodes frit_varying_values(frit_graph *g, const frit_node *construct);
 
-/* The statements outside `statement` whose values it uses, at any depth. */
-frit_nodes frit_used_statements(frit_graph *g, frit_node *statement);
+/* The statements outside `statement` whose values it uses, at any depth. Those with ids below
+ * `oldest` may be left out. */
+frit_nodes frit_used_statements(frit_graph *g, frit_node *statement, uint32_t oldest);
 
 /* Splits `value` into `*factor` times the loop's counter plus a `*rest` that does not vary in it.
  */

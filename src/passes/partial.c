@@ -20,7 +20,7 @@ typedef struct {
 static bool stands_alone(const frit_memory *m, frit_node *columns, frit_node *rows)
 {
     frit_graph *g = m->graph;
-    frit_nodes used = frit_used_statements(g, rows);
+    frit_nodes used = frit_used_statements(g, rows, columns->id);
     FRIT_FOR_EACH (statement, used)
         if (frit_encloses(columns, *statement))
             return false;
