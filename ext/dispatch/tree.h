@@ -30,7 +30,7 @@ struct frit_tree {
 
 /* False, with an exception set, if memory ran out. The tree borrows the variant. */
 bool frit_graft(frit_tree **root, frit_variant *variant, size_t position);
-void frit_free_tree(frit_tree *root);
+void frit_free_tree(frit_tree *node);
 
 typedef struct frit_search frit_search;
 struct frit_search {
@@ -42,7 +42,7 @@ struct frit_search {
 };
 
 /* Offers each variant whose guards hold, until one is accepted. */
-bool frit_search_tree(const frit_tree *root, frit_search *search);
+bool frit_search_tree(const frit_tree *node, frit_search *search);
 
 /* A list of (depth, guard) and, for leaves, (depth, position), in the order of a search. */
 PyObject *frit_tree_as_list(const frit_tree *root);
