@@ -96,11 +96,25 @@ FORMULA(exact_power)
     return frit_power(b, x[0], x[1]);
 }
 
-/* For a lone exponent of a half, NumPy's loop takes the root, which differs at -0 and -inf. */
+/* Only recent versions of NumPy do. */
+static bool loop_takes_roots(void)
+{
+    static int answer = -1;
+    if (answer < 0) {
+        PyObject *power = PyObject_CallFunction(frit_ufunc_named("power"), "dd", -0.0, 0.5);
+        answer = power && signbit(PyFloat_AsDouble(power));
+        Py_XDECREF(power);
+        PyErr_Clear();
+    }
+    return answer;
+}
+
+/* For a lone exponent of a half, NumPy takes the root, which differs at -0 and -inf. */
 FORMULA(power)
 {
     frit_node *result = frit_power(b, x[0], x[1]);
-    if (!frit_node_in(x[0], FRIT_F) || !USE->last_is_scalar || USE->on_scalars)
+    if (!frit_node_in(x[0], FRIT_F) || !USE->last_is_scalar || USE->on_scalars ||
+        !(USE->is_operator || loop_takes_roots()))
         return result;
     return frit_select(b, OP(EQ, x[1], LIKE(x[1], 0.5)), OP(SQRT, x[0]), result);
 }

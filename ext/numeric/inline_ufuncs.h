@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     frit_op op;
+    bool is_operator;
     bool on_scalars;     /* An operator on NumPy's scalars, which have arithmetic of their own. */
     bool last_is_scalar; /* NumPy's `power` looks at a lone exponent. */
 } frit_ufunc_use;

@@ -1,14 +1,9 @@
 /* reshape.c: a new shape for the same elements in C order, as a view wherever NumPy finds one.
  *
- * The old axes and the new fall into groups of equal size. A group's old axes are merged into one,
- * which is then split into its new axes. Only merging asks anything of the strides.
+ * Where each old axis is only split, the result is a view of the same array, through which loops
+ * fuse. Merging axes asks something of the strides, and describes the memory anew.
  */
 #include "numeric/nests.h"
-
-typedef struct {
-    int count;
-    int old_end[FRIT_MAX_RANK], new_end[FRIT_MAX_RANK];
-} grouping;
 
 static frit_node *size_between(frit_builder *b, const frit_dims *shape, int begin, int end)
 {
@@ -89,101 +84,82 @@ static frit_dims without_ones(const frit_dims *shape)
     return rest;
 }
 
-/* Sizes in the captured call suggest where groups end, and speculation confirms it. */
-static grouping find_groups(frit_builder *b, const frit_dims *old, const frit_dims *shape)
+/* The view with each axis split into a run of the new ones, or null if that is not certain to do.
+ * Sizes in the captured call suggest where runs end, and speculation confirms it. */
+static const frit_view *split(frit_builder *b, const frit_view *view, const frit_dims *shape)
 {
-    grouping groups = {0};
-    int old_begin = 0, new_begin = 0, i = 1, j = 1;
+    for (int axis = 0, left = view->rank; left--; axis++) {
+        frit_node *length = view->axes[axis].length;
+        int end = left ? axis + 1 : shape->rank;
+        while (left && end + left <= shape->rank &&
+               !frit_speculate(b, OP(EQ, length, size_between(b, shape, axis, end))))
+            end++;
+        if (end + left > shape->rank)
+            return NULL;
 
-    while (i < old->rank && j < shape->rank) {
-        frit_node *have = size_between(b, old, old_begin, i);
-        frit_node *want = size_between(b, shape, new_begin, j);
-        if (frit_speculate(b, OP(EQ, have, want))) {
-            groups.old_end[groups.count] = old_begin = i++;
-            groups.new_end[groups.count++] = new_begin = j++;
-        } else if (frit_estimate(b->graph, have) < frit_estimate(b->graph, want)) {
-            i++;
-        } else {
-            j++;
-        }
-    }
-    groups.old_end[groups.count] = old->rank;
-    groups.new_end[groups.count++] = shape->rank;
-    return groups;
-}
-
-/* The stride of axes [begin, end) taken as one. Adds to `*possible` what that needs. */
-static frit_node *merged_stride(frit_builder *b, const frit_view *view, int begin, int end,
-                                frit_node **possible)
-{
-    frit_node *stride = frit_view_stride(b, view, end - 1), *size = view->axes[end - 1].length;
-    for (int axis = end - 2; axis >= begin; axis--) {
-        frit_node *length = view->axes[axis].length, *outer = frit_view_stride(b, view, axis);
-        frit_node *adjacent = OP(EQ, outer, frit_mul(b, stride, size));
-        if (!frit_speculate(b, adjacent)) {
-            frit_node *single = frit_decide(b, OP(LE, size, INT(1)));
-            adjacent = OP(OR, OP(OR, adjacent, single), OP(LE, length, INT(1)));
-            *possible = OP(AND, *possible, adjacent);
-            stride = frit_select(b, single, outer, stride);
-        }
-        size = frit_mul(b, size, length);
-    }
-    return stride;
-}
-
-/* A ref, then a stride for each group. Returns whether they describe the view. */
-static frit_node *describe(frit_builder *b, const frit_view *view, const grouping *groups,
-                           frit_node *parts[])
-{
-    frit_node *possible = frit_truth(b, true);
-    parts[0] = frit_view_address(b, view);
-    for (int k = 0, begin = 0; k < groups->count; begin = groups->old_end[k++])
-        parts[1 + k] = merged_stride(b, view, begin, groups->old_end[k], &possible);
-    return frit_decide(b, possible);
-}
-
-/* The view with one axis for each group. */
-static const frit_view *merge(frit_builder *b, const frit_view *view, const grouping *groups,
-                              frit_node **is_view)
-{
-    frit_dims old = frit_dims_of(view), merged = {groups->count, {0}};
-    frit_node *parts[1 + FRIT_MAX_RANK];
-    for (int k = 0, begin = 0; k < groups->count; begin = groups->old_end[k++])
-        merged.dims[k] = size_between(b, &old, begin, groups->old_end[k]);
-
-    frit_node *possible = describe(b, view, groups, parts), *branch = NULL;
-    *is_view = possible;
-    if (possible->op != FRIT_OP_CONST) {
-        branch = frit_begin_if(b, possible);
-        frit_jump(b, branch, 1 + merged.rank, parts);
-        frit_begin_else(b, branch);
-    }
-    if (!frit_is_int(possible, 1)) {
-        parts[0] = frit_view_address(b, frit_copy(b, view, view->array->type.dtype, NULL));
-        for (int k = 0; k < merged.rank; k++)
-            parts[1 + k] = size_between(b, &merged, k + 1, merged.rank);
-    }
-    if (branch) {
-        frit_jump(b, branch, 1 + merged.rank, parts);
-        frit_end(b, branch);
-        for (int k = 0; k <= merged.rank; k++)
-            parts[k] = frit_add_result(b, branch, parts[k]->type,
-                                       (frit_range){-FRIT_MAX_SIZE, FRIT_MAX_SIZE});
-    }
-    return frit_view_of(b, frit_array(b, parts[0], merged.rank, merged.dims, parts + 1));
-}
-
-static const frit_view *split(frit_builder *b, const frit_view *view, const grouping *groups,
-                              const frit_dims *shape)
-{
-    for (int k = 0, axis = 0; k < groups->count; k++, axis++) {
-        for (; axis < groups->new_end[k] - 1; axis++) {
-            frit_node *inner = size_between(b, shape, axis + 1, groups->new_end[k]);
+        for (; axis < end - 1; axis++) {
+            frit_node *inner = size_between(b, shape, axis + 1, end);
             view = frit_view_windows(b, view, axis, shape->dims[axis], inner, inner);
         }
         view = frit_view_slice(b, view, axis, INT(0), INT(1), shape->dims[axis]);
     }
     return view;
+}
+
+/* Finds the strides of the new axes, and returns whether they describe the view.
+ *
+ * From the inside out, the old axes form runs in which each continues the one within it. A run
+ * must begin where a new axis does, and gives its stride to those from there outwards. */
+static frit_node *find_strides(frit_builder *b, const frit_view *view, const frit_dims *shape,
+                               frit_node *strides[])
+{
+    frit_node *possible = frit_truth(b, true), *size = INT(1), *next = NULL;
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        frit_node *length = view->axes[axis].length, *stride = frit_view_stride(b, view, axis);
+        frit_node *continues = next ? OP(EQ, stride, next) : frit_truth(b, false);
+        if (next && !frit_speculate(b, continues))
+            continues = frit_decide(b, OP(OR, continues, OP(EQ, length, INT(1))));
+        else if (next)
+            continues = frit_truth(b, true);
+
+        frit_node *allowed = continues;
+        for (int k = 0; k < shape->rank && !frit_is_int(continues, 1); k++) {
+            frit_node *inner = size_between(b, shape, k + 1, shape->rank);
+            frit_node *own = frit_mul(b, stride, OP(FLOORDIV, inner, size));
+            frit_node *within = next ? frit_decide(b, OP(LT, inner, size)) : NULL;
+            strides[k] = next ? frit_select(b, OP(OR, continues, within), strides[k], own) : own;
+            allowed = OP(OR, allowed, OP(EQ, inner, size));
+        }
+        possible = OP(AND, possible, allowed);
+        next = frit_mul(b, next ? frit_select(b, continues, next, stride) : stride, length);
+        size = frit_mul(b, size, length);
+    }
+    return frit_decide(b, OP(OR, possible, OP(EQ, size, INT(0))));
+}
+
+static const frit_view *merge(frit_builder *b, const frit_view *view, const frit_dims *shape,
+                              frit_node **is_view)
+{
+    frit_node *parts[1 + FRIT_MAX_RANK] = {frit_view_address(b, view)}, *branch = NULL;
+    *is_view = find_strides(b, view, shape, parts + 1);
+    if ((*is_view)->op != FRIT_OP_CONST) {
+        branch = frit_begin_if(b, *is_view);
+        frit_jump(b, branch, 1 + shape->rank, parts);
+        frit_begin_else(b, branch);
+    }
+    if (!frit_is_int(*is_view, 1)) {
+        parts[0] = frit_view_address(b, frit_copy(b, view, view->array->type.dtype, NULL));
+        for (int k = 0; k < shape->rank; k++)
+            parts[1 + k] = size_between(b, shape, k + 1, shape->rank);
+    }
+    if (branch) {
+        frit_jump(b, branch, 1 + shape->rank, parts);
+        frit_end(b, branch);
+        for (int k = 0; k <= shape->rank; k++)
+            parts[k] = frit_add_result(b, branch, parts[k]->type,
+                                       (frit_range){-FRIT_MAX_SIZE, FRIT_MAX_SIZE});
+    }
+    return frit_view_of(b, frit_array(b, parts[0], shape->rank, shape->dims, parts + 1));
 }
 
 const frit_view *frit_reshape(frit_eval *ev, const frit_view *view, const frit_value *lengths,
@@ -198,15 +174,12 @@ const frit_view *frit_reshape(frit_eval *ev, const frit_view *view, const frit_v
     for (int axis = old.rank - 1; axis >= 0; axis--)
         if (frit_is_int(old.dims[axis], 1) || !core.rank)
             view = frit_view_at(b, view, axis, INT(0));
-    old = frit_dims_of(view);
 
     *is_view = frit_truth(b, true);
-    if (!old.rank)
+    if (!view->rank)
         return frit_stretch(b, view, &shape);
-    grouping groups = find_groups(b, &old, &core);
-    if (groups.count < old.rank)
-        view = merge(b, view, &groups, is_view);
-    view = split(b, view, &groups, &core);
+    const frit_view *only_split = split(b, view, &core);
+    view = only_split ? only_split : merge(b, view, &core, is_view);
     for (int axis = 0; axis < shape.rank; axis++)
         if (frit_is_int(shape.dims[axis], 1))
             view = frit_view_insert(b, view, axis, shape.dims[axis]);

@@ -141,7 +141,8 @@ static bool ensure_natural_exponent(frit_eval *ev, const frit_mapping *mapping,
 static const frit_value *compute_inline(frit_eval *ev, const frit_ufunc_call *call,
                                         const frit_inline_ufunc *form, frit_mapping *mapping)
 {
-    frit_ufunc_use use = {form->op, call->is_operator, mapping->operands[mapping->count - 1].node};
+    frit_ufunc_use use = {form->op, call->is_operator, call->is_operator,
+                          mapping->operands[mapping->count - 1].node};
     for (int i = 0; i < mapping->count; i++)
         use.on_scalars &= !call->operands[i]->view;
     if (form->op == FRIT_OP_POW && frit_dtype_in(mapping->result, FRIT_S) &&

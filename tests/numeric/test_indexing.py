@@ -105,6 +105,7 @@ ATTRIBUTES = table("""
     a[:, 1:].reshape(3, -1), a[:, :, 1].reshape(-1), a[:1].reshape(4, 5), a[:0].reshape(5, 0)
     a[:, : i[0]].reshape(-1, 5), a[:, : i[0] * 2].reshape(-1, 5), a[:, : i[0] - 1].reshape(-1)
     v[:1].reshape(()), v[0].reshape(1, 1), v[v > 0].reshape(-1, 1)
+    a.T[0, :, :2].reshape(-1, i[0]), a[:, ::2].reshape(i[0] + 1, -1), a[:, 1:].reshape(3, 5, 3)
     a.reshape(7, -1)
     a.reshape(-1, -1)
     a.reshape(2**32, 2**32)
