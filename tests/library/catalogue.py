@@ -75,6 +75,10 @@ use it, because compiled code keeps what it inlined.
 SciPy's `erfc`, `ndtr` and `digamma` lose accuracy in their tails and for negative arguments. The
 compiled ones follow the true functions, so there they can differ from SciPy by more than 4 ULP.
 
+`np.searchsorted` and `np.interp` need sorted points, as in NumPy. With unsorted
+ones, both give meaningless results, and not the same ones. The results of `np.kron`, `np.insert`,
+`np.delete`, `np.linalg.qr` and large contractions may lie in another memory order than NumPy's.
+
 This page is written by `python tests/library/catalogue.py`.
 """
 

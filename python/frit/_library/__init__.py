@@ -55,9 +55,9 @@ PARTS = {
     """,
     "math_functions": """
         acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist erf
-        erfc exp exp2 expm1 fabs factorial floor fmod fsum gamma gcd hypot isclose isfinite isinf
-        isnan isqrt lcm lgamma log log10 log1p log2 modf perm pow prod radians sin sinh sqrt tan
-        tanh trunc
+        erfc exp exp2 expm1 fabs factorial floor fmod frexp fsum gamma gcd hypot isclose isfinite
+        isinf isnan isqrt lcm ldexp lgamma log log10 log1p log2 modf perm pow prod radians sin sinh
+        sqrt tan tanh trunc
     """,
     "matrices": """
         diag diag_indices diag_indices_from diagflat diagonal eye fill_diagonal identity trace tri
@@ -65,9 +65,10 @@ PARTS = {
     """,
     "products": "cross dot inner kron matmul outer vdot vecdot",
     "random": """
-        beta binomial chisquare choice exponential gamma geometric gumbel integers laplace logistic
-        lognormal normal permutation poisson rand randint randn random rayleigh shuffle
-        standard_cauchy standard_exponential standard_normal standard_t uniform weibull
+        beta binomial chisquare choice dirichlet exponential gamma geometric gumbel integers laplace
+        logistic lognormal multinomial multivariate_normal normal permutation poisson rand randint
+        randn random rayleigh shuffle standard_cauchy standard_exponential standard_normal
+        standard_t triangular uniform weibull
     """,
     "rearranging": "pad repeat resize roll tile",
     "reductions": """
@@ -76,8 +77,8 @@ PARTS = {
     """,
     "searching": "digitize isin searchsorted",
     "selection": """
-        __getitem__ argwhere choose compress copyto extract flatnonzero nonzero put put_along_axis
-        putmask take take_along_axis
+        __getitem__ argwhere choose compress copyto extract flatnonzero nonzero place put
+        put_along_axis putmask take take_along_axis
     """,
     "sorting": """
         argpartition argsort intersect1d lexsort median nanmedian nanpercentile nanquantile
@@ -88,7 +89,7 @@ PARTS = {
         xlogy
     """,
     "statistics": "average bincount corrcoef cov histogram mean nanmean nanstd nanvar std var",
-    "ufunc_methods": "accumulate outer reduce",
+    "ufunc_methods": "accumulate outer reduce reduceat",
     "views": """
         array_split atleast_1d atleast_2d atleast_3d broadcast_shapes broadcast_to dsplit
         expand_dims flatten flip fliplr flipud hsplit matrix_transpose moveaxis ndim ravel reshape

@@ -129,11 +129,12 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
 
     def element(index: Index) -> Any:
         at, j = prim.load(x, index), prim.load(places, index)
-        if j == 0:
+        if at > xp[n - 1]:
+            return above
+        if (j == 0) | (at < xp[0]):
             return below
         if j == n:
-            last = prim.select(np.isnan(at) & (n > 1), at, fp[n - 1])
-            return prim.select(at > xp[n - 1], above, last)
+            return prim.select(np.isnan(at) & (n > 1), at, fp[n - 1])
         return _between(at, xp[j - 1], xp[j], fp[j - 1], fp[j])
 
     return common.unwrapped(prim.tabulate(x.shape, np.float64, element))
@@ -194,7 +195,9 @@ def correlate(a: Any, v: Any, mode: Any = "valid") -> Array:
 
 @defines(np.polyval)
 def polyval(p: Any, x: Any) -> Any:
-    p, x = common.vector(p), prim.asarray(x)
+    p, x = prim.asarray(p), prim.asarray(x)
+    if p.ndim != 1:
+        prim.unsupported("coefficients that are not one vector")
     n, dtype = len(p), np.result_type(p.dtype, x.dtype)
     prim.require(n > 0, NotImplementedError, "a polynomial with no coefficients")
 

@@ -91,13 +91,12 @@ def squared_magnitude(x: Any) -> Any:
 
 
 def integer(n: Any) -> int:
-    """Return `n` as a Python int, as `operator.index` does."""
-    if isinstance(n, int):
-        return int(n)
-    if not isinstance(n, (float, tuple, list, np.generic, np.ndarray)):
+    """Return `n` as a Python int."""
+    if type(n) is int:
+        return n
+    # What other numbers mean, a truncation or an error, differs from function to function.
+    if not isinstance(n, (np.generic, np.ndarray)) or n.ndim > 0 or n.dtype.kind not in "iu":
         prim.unsupported("an argument that should be an integer is of another type")
-    if isinstance(n, (float, tuple, list)) or n.ndim > 0 or n.dtype.kind not in "iu":
-        raise TypeError("an argument cannot be interpreted as an integer")
     return int(n)
 
 
@@ -184,12 +183,15 @@ def flat(a: Any) -> Array:
     return a if a.ndim == 1 else prim.reshape(a, (a.size,))
 
 
-def with_axis(a: Any, axis: Any) -> tuple[Array, int]:
+def on_axis(a: Any, axis: Any) -> tuple[Array, int]:
     """Return an array and its axis, where None means the only axis of the flattened array."""
     a = prim.asarray(a)
-    if axis is None:
-        return flat(a), 0
-    return (a[None] if a.ndim == 0 else a), one_axis(axis, a.ndim or 1)
+    return (flat(a), 0) if axis is None else (a, one_axis(axis, a.ndim))
+
+
+def with_axis(a: Any, axis: Any) -> tuple[Array, int]:
+    """Do as `on_axis`, but let a scalar stand for a vector of one element."""
+    return on_axis(with_rank(prim.asarray(a), 1), axis)
 
 
 def with_rank(a: Array, rank: int) -> Array:

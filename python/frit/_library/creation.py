@@ -29,7 +29,7 @@ def ndarray(shape: Any, dtype: Any = None, *, order: Any = None) -> Array:
 def empty_like(prototype: Any, dtype: Any = None, order: Any = "K", *, shape: Any = None) -> Array:
     a = prim.asarray(prototype)
     lengths = a.shape if shape is None else common.integers(shape)
-    if len(lengths) != a.ndim and order == "K":
+    if len(lengths) != a.ndim and order in ("K", None):
         order = "C"
     axes = common.memory_order(order, len(lengths), a)
     return prim.empty(lengths, a.dtype if dtype is None else dtype, axes)
@@ -133,7 +133,7 @@ def copy(a: Any, order: Any = "K") -> Array:
 
 @defines(*methods("copy"))
 def copy_method(a: Any, /, order: Any = "C") -> Any:
-    return a if isinstance(a, np.generic) else array(a, order=order)
+    return a if isinstance(a, np.generic) else array(a, order=order or "C")
 
 
 @defines(*methods("astype"))

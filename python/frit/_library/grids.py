@@ -134,6 +134,8 @@ def indices(dimensions: Any, dtype: Any = int, sparse: Any = False) -> Any:
     lengths = common.integers(dimensions)
     if not lengths:
         prim.unsupported("np.indices of no dimensions")
+    if dtype is None or common.is_scalar(dimensions):
+        prim.unsupported("np.indices without a dtype, or of a scalar")
     vectors = [prim.tabulate((n,), dtype, lambda index: index[0]) for n in lengths]
     return _open_grid(vectors) if common.flag(sparse) else _dense_grid(vectors)
 

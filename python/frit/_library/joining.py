@@ -167,16 +167,18 @@ def _position(i: Any, n: int, last: int) -> int:
 
 @defines(np.insert)
 def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Array:
-    a, k = common.with_axis(arr, axis)
+    a, k = common.on_axis(arr, axis)
     i = _position(obj, a.shape[k], a.shape[k])
     new = np.moveaxis(common.with_rank(prim.asarray(values, a.dtype), a.ndim), 0, k)
+    if new.ndim > a.ndim:
+        prim.unsupported("inserting values of a higher rank")
     new = prim.broadcast_to(new, common.replaced(a.shape, k, new.shape[k]))
     return _join([common.along(a, k, slice(i)), new, common.along(a, k, slice(i, None))], k)
 
 
 @defines(np.delete)
 def delete(arr: Any, obj: Any, axis: Any = None) -> Array:
-    a, k = common.with_axis(arr, axis)
+    a, k = common.on_axis(arr, axis)
     if common.is_scalar(obj):
         i = _position(obj, a.shape[k], a.shape[k] - 1)
         return _join([common.along(a, k, slice(i)), common.along(a, k, slice(i + 1, None))], k)

@@ -130,6 +130,22 @@ def modf(x: Any, /) -> tuple[float, float]:
     return copysign(prim.select(np.isinf(x), 0.0, x - whole), x), whole
 
 
+@defines(math.frexp)
+def frexp(x: Any, /) -> tuple[float, int]:
+    mantissa, exponent = np.frexp(_real(x))
+    return float(mantissa), int(prim.select(np.isfinite(mantissa), exponent, 0))
+
+
+@defines(math.ldexp)
+def ldexp(x: Any, i: Any, /) -> float:
+    if not isinstance(i, int):
+        raise TypeError("expected an int as second argument to ldexp")
+    x = _real(x)
+    y = np.ldexp(x, np.int32(min(max(i, -(2**16)), 2**16)))  # Past this, nothing changes.
+    _check_range(np.isinf(y) <= np.isinf(x))
+    return float(y)
+
+
 @defines(math.copysign)
 def copysign(x: Any, y: Any, /) -> float:
     return float(np.copysign(_real(x), _real(y)))

@@ -104,7 +104,7 @@ def vdot(a: Any, b: Any, /) -> Any:
 
 @defines(np.vecdot, np.linalg.vecdot)
 def vecdot(x1: Any, x2: Any, /, *, axis: Any = -1) -> Any:
-    a, b = [np.moveaxis(x, axis, -1) for x in promoted(x1, x2)]
+    a, b = [np.moveaxis(x, common.integer(axis), -1) for x in promoted(x1, x2)]
     _inner_length(a.shape[-1], b.shape[-1])
     return (a.conj() * b).sum(-1, a.dtype)
 
@@ -130,7 +130,8 @@ def kron(a: Any, b: Any) -> Any:
 
 
 @defines(np.cross)
-def cross(a: Any, b: Any, *, axis: Any = -1) -> Array:
+def cross(a: Any, b: Any, *, axis: Any = None) -> Array:
+    axis = -1 if axis is None else common.integer(axis)
     a, b = [np.moveaxis(x, axis, -1) for x in promoted(a, b)]
     if not (prim.likely(a.shape[-1] == 3) and prim.likely(b.shape[-1] == 3)):
         prim.unsupported("the cross product of vectors whose length is not three")

@@ -34,6 +34,7 @@ _DISTRIBUTIONS: dict[str, tuple[type, tuple[tuple[str, Any], ...]]] = {
     "rayleigh": (float, (("scale", 1.0),)),
     "standard_cauchy": (float, ()),
     "standard_t": (float, (("df", ABSENT),)),
+    "triangular": (float, (("left", ABSENT), ("mode", ABSENT), ("right", ABSENT))),
     "uniform": (float, (("low", 0.0), ("high", 1.0))),
     "weibull": (float, (("a", ABSENT),)),
 }
@@ -150,17 +151,58 @@ def _kind(source: Source) -> Any:
     return Generator if isinstance(source, Generator) else RandomState
 
 
+def _items(source: Source, a: Any) -> Array:
+    a = prim.asarray(a)
+    if a.ndim == 0 or (a.ndim > 1 and not isinstance(source, Generator)):
+        prim.unsupported("a choice from an array of this rank")
+    return a
+
+
 @defines(Generator.choice)
 @_defines_legacy("choice")
 def choice(self: Source, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-    population = common.integer(a) if common.is_scalar(a) else len(common.vector(a))
+    population = common.integer(a) if common.is_scalar(a) else len(_items(self, a))
     weights = None if p is None else prim.asarray(p)
     chosen = _draw(_kind(self).choice, int, (self, population), size, replace, weights)
     if common.is_scalar(a):
         return _as_python(chosen)
     if size is not None and chosen.ndim == 0:
         prim.unsupported("a choice of size ()")
-    return prim.asarray(a)[chosen]
+    return np.take(a, chosen, 0)
+
+
+def _vectors_into(out: Array, function: Callable[..., Any], *args: Any) -> None:
+    out[...] = function(*args, out.shape[:-1] or None)
+
+
+def _vectors(function: Callable[..., Any], dtype: type, n: int, size: Any, *args: Any) -> Array:
+    """Return `function(*args, size)`, each of whose samples is a vector of `n` elements."""
+    out = prim.empty((*(() if size is None else common.integers(size)), n), dtype)
+    prim.call_python(_vectors_into, (out,), (function, *args), True)
+    return out
+
+
+@defines(Generator.dirichlet)
+@_defines_legacy("dirichlet")
+def dirichlet(self: Source, alpha: Any, size: Any = None) -> Array:
+    alpha = common.vector(alpha)
+    return _vectors(_kind(self).dirichlet, float, len(alpha), size, self, alpha)
+
+
+@defines(Generator.multinomial)
+@_defines_legacy("multinomial")
+def multinomial(self: Source, n: Any, pvals: Any, size: Any = None) -> Array:
+    pvals = prim.asarray(pvals)
+    if pvals.ndim != 1:
+        prim.unsupported("probabilities that are not one vector")
+    return _vectors(_kind(self).multinomial, int, len(pvals), size, self, common.integer(n), pvals)
+
+
+@defines(Generator.multivariate_normal)
+@_defines_legacy("multivariate_normal")
+def multivariate_normal(self: Source, mean: Any, cov: Any, size: Any = None) -> Array:
+    mean, function = common.vector(mean), _kind(self).multivariate_normal
+    return _vectors(function, float, len(mean), size, self, mean, prim.asarray(cov))
 
 
 def _shuffle_into(out: Array, source: Source, items: Array) -> None:

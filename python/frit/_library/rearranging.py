@@ -140,7 +140,10 @@ def _repeated_positions(counts: Array) -> Array:
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
     a, k = common.with_axis(a, axis)
     if not common.is_scalar(repeats):
-        counts = prim.asarray(repeats).astype(np.intp, casting="safe")
+        counts = prim.asarray(repeats)
+        if not np.can_cast(counts.dtype, np.intp):
+            prim.unsupported("repeats that are not integers")
+        counts = prim.asarray(counts, np.intp)
         return np.take(a, _repeated_positions(prim.broadcast_to(counts, (a.shape[k],))), k)
     times = common.integer(repeats)
     shape = (*a.shape[: k + 1], times, *a.shape[k + 1 :])
@@ -152,6 +155,8 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
 def tile(A: Any, reps: Any) -> Array:
     times = common.integers(reps)
     a = common.with_rank(prim.asarray(A), len(times))
+    if all(prim.is_constant(count) and count == 1 for count in times):
+        return np.copy(a)
     pairs = list(zip((1,) * (a.ndim - len(times)) + times, a.shape, strict=True))
     shape = [n for pair in pairs for n in pair]
     copies = prim.tabulate(shape, a.dtype, lambda index: prim.load(a, index[1::2]))

@@ -82,6 +82,11 @@ def compress(condition: Any, a: Any, axis: Any = None) -> Array:
     return take(a, nonzero(common.vector(condition))[0], axis)
 
 
+@defines(np.ndarray.compress)
+def compress_method(a: Array, /, condition: Any, axis: Any = None) -> Array:
+    return compress(condition, a, axis)
+
+
 @defines(np.extract)
 def extract(condition: Any, arr: Any) -> Array:
     return compress(common.flat(condition), arr)
@@ -126,6 +131,14 @@ def putmask(a: Array, /, mask: Any, values: Any) -> None:
     common.require_equal(mask.size, a.size)
     repeated = np.resize(_values_for(a, values), a.shape)
     a[...] = np.where(prim.reshape(mask, a.shape), repeated, a)
+
+
+@defines(np.place)
+def place(arr: Array, mask: Any, vals: Any) -> None:
+    mask = prim.asarray(mask, bool)
+    common.require_equal(mask.size, arr.size)
+    values = np.resize(_values_for(arr, vals), np.count_nonzero(mask))
+    arr[prim.reshape(mask, arr.shape)] = values
 
 
 @defines(np.put, np.ndarray.put)

@@ -23,14 +23,9 @@ def _argsort(a: Array, axis: int, kind: Any, stable: Any) -> Array:
     return a.argsort(axis, kind, stable=stable)
 
 
-def _array_and_axis(a: Any, axis: Any) -> tuple[Array, int]:
-    a = prim.asarray(a)
-    return (common.flat(a), 0) if axis is None else (a, common.one_axis(axis, a.ndim))
-
-
 @defines(np.sort)
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
-    a, k = _array_and_axis(a, axis)
+    a, k = common.on_axis(a, axis)
     out = np.empty_like(a)
     prim.call_python(_sort_into, (out,), (a, k, kind, stable))
     return out
@@ -53,22 +48,22 @@ def _lexsort(*keys: Array) -> Array:
 
 @defines(np.lexsort)
 def lexsort(keys: Any) -> Array:
-    arrays = [common.vector(keys[k]) for k in common.unrolled(prim.constant(len(keys)))]
-    if not arrays:
-        raise TypeError("need a sequence of one or more keys")
+    arrays = [prim.asarray(keys[k]) for k in common.unrolled(prim.constant(len(keys)))]
+    if not arrays or any(key.ndim != 1 for key in arrays):
+        prim.unsupported("keys that are not one or more vectors")
     return common.from_python(arrays[0].shape, np.intp, _lexsort, *arrays)
 
 
 @defines(np.partition)
 def partition(a: Any, kth: Any, axis: Any = -1) -> Array:
-    a, k = _array_and_axis(a, axis)
+    a, k = common.on_axis(a, axis)
     partitioned = common.from_python(a.shape, a.dtype, np.partition, a, common.operand(kth), k)
     return prim.astype(partitioned, a.dtype, prim.memory_order(a))
 
 
 @defines(np.argpartition)
 def argpartition(a: Any, kth: Any, axis: Any = -1) -> Array:
-    a, k = _array_and_axis(a, axis)
+    a, k = common.on_axis(a, axis)
     return common.from_python(a.shape, np.intp, np.argpartition, a, common.operand(kth), k)
 
 

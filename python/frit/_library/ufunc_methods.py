@@ -1,4 +1,4 @@
-"""`reduce`, `accumulate` and `outer`, for any ufunc."""
+"""`reduce`, `accumulate`, `outer` and `reduceat`, for any ufunc."""
 
 from __future__ import annotations
 
@@ -147,3 +147,28 @@ def outer(ufunc: np.ufunc, a: Any, b: Any, /, **options: Any) -> Any:
         prim.unsupported("`outer` of a ufunc that is not binary and elementwise")
     a, b = prim.asarray(a), prim.asarray(b)
     return ufunc(a[(..., *(None,) * b.ndim)], b, **options)
+
+
+@defines(np.ufunc.reduceat)
+def reduceat(ufunc: np.ufunc, array: Any, indices: Any, axis: Any = 0, dtype: Any = None) -> Array:
+    a, starts = prim.asarray(array), prim.asarray(indices)
+    if a.ndim == 0 or starts.ndim != 1 or not np.can_cast(starts.dtype, np.intp):
+        prim.unsupported("`reduceat` of a scalar, or at something other than a vector of integers")
+    k, starts = common.one_axis(axis, a.ndim), prim.asarray(starts, np.intp)
+    dtype, any_order = prim.evaluate(_plan_scan, ufunc, a.dtype, dtype)
+    if not any_order:
+        prim.unsupported("`reduceat` of a ufunc that is not associative")
+    n = a.shape[k]
+    prim.require(((starts >= 0) & (starts < n)).all(), IndexError, "an index is out of bounds")
+
+    def element(index: Index) -> Any:
+        i = index[k]
+        start = int(prim.load(starts, (i,)))
+        stop = int(prim.load(starts, (i + 1,))) if i + 1 < len(starts) else n
+        shape = (max(stop - start, 1),)
+        return prim.fold(
+            ufunc, shape, dtype, lambda j: prim.load(a, common.replaced(index, k, start + j[0]))
+        )
+
+    shape = common.replaced(a.shape, k, len(starts))
+    return prim.tabulate(shape, dtype, element, prim.memory_order(a))
