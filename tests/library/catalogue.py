@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import scipy.special
 
+import frit
 from frit import _library
 from frit._registry import definitions
 
@@ -33,6 +34,7 @@ PLACES = {
     "": builtins,
     "Generator.": np.random.Generator,
     "RandomState.": np.random.RandomState,
+    "frit.": frit,
     "functools.": functools,
     "itertools.": itertools,
     "operator.": operator,

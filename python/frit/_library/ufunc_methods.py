@@ -138,7 +138,7 @@ def accumulate(
         totals[:1] = rows[:1]
         for i in range(1, len(rows)):
             totals[i] = ufunc(totals[i - 1], rows[i])
-    return common.deliver(result, out)  # type: ignore[no-any-return]
+    return common.deliver(result, out)
 
 
 @defines(np.ufunc.outer)
@@ -171,4 +171,4 @@ def reduceat(ufunc: np.ufunc, array: Any, indices: Any, axis: Any = 0, dtype: An
         )
 
     shape = common.replaced(a.shape, k, len(starts))
-    return prim.tabulate(shape, dtype, element, prim.memory_order(a))
+    return prim.tabulate(shape, dtype, element)
