@@ -1,0 +1,102 @@
+"""Interrupts, exhausted memory, exits and large programs, each in a process of its own."""
+
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def run(python, tmp_path):
+    def run_script(text, **variables):
+        script = tmp_path / "script.py"
+        script.write_text("import frit\nimport numpy as np\n" + textwrap.dedent(text))
+        result = python(script, **variables)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    return run_script
+
+
+ENDLESS = {
+    "scalar loop": "for _ in range(n): a[0] = a[0] * 0.5 + 1",
+    "time loop of sub-kernels": "for _ in range(n): a[1:] = a[:-1] * 0.5 + 1",
+    "time loop inside a sub-kernel": "for _ in range(n): a[:] = a * 0.5 + 1",
+    "while inside a sub-kernel": (
+        "for i in range(len(a)):\n                while a[i] < n: a[i] = a[i] * 0.5 + 1"
+    ),
+}
+
+
+@pytest.mark.parametrize("loop", ENDLESS)
+def test_ctrl_c_ends_a_loop_that_would_take_years(run, loop):
+    script = f"""
+        import signal
+
+        @frit.jit(fullgraph=True)
+        def f(a, n):
+            {ENDLESS[loop]}
+
+        f(np.full(100_000, 99.0), 40)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            f(np.ones(100_000), 10**12)
+        except KeyboardInterrupt:
+            print(frit.stats(f).native_launches)
+    """
+    assert run(script) == "2"
+
+
+def test_a_failed_allocation_raises_and_leaks_nothing(run):
+    script = """
+        import os
+
+        @frit.jit(fullgraph=True)
+        def f(a, n):
+            kept = np.cumsum(a)
+            return kept, np.ones((n, n))
+
+        def resident():
+            with open("/proc/self/statm") as numbers:
+                return int(numbers.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+        a = np.ones(1_000_000)
+        f(a, 40)
+        before, failures = resident(), 0
+        for _ in range(100):
+            try:
+                f(a, 2**23)
+            except MemoryError:
+                failures += 1
+        print(failures, resident() - before < 400e6, f(a, 40)[0][-1])
+    """
+    assert run(script) == "100 True 1000000.0"
+
+
+def test_the_interpreter_exits_while_kernels_run(run):
+    script = """
+        import threading
+
+        @frit.jit(fullgraph=True)
+        def f(a, n):
+            for _ in range(n):
+                a[1:] = a[:-1] * 0.5 + 1
+
+        a = np.zeros(1_000_000)
+        f(a.copy(), 40)
+        threading.Thread(target=f, args=(a, 10**12), daemon=True).start()
+        while not a[-1]:
+            pass
+        print("leaving")
+    """
+    assert run(script, FRIT_NUM_THREADS="3") == "leaving"
+
+
+def test_five_thousand_statements_compile(run):
+    script = """
+        lines = "".join(f"    x = x * 0.5 + {k % 7}\\n" for k in range(5000))
+        exec(f"def f(x):\\n{lines}    return x")
+        x = np.arange(100.0)
+        print(np.array_equal(frit.jit(f, fullgraph=True, options="compile-options=-O0")(x), f(x)))
+    """
+    assert run(script) == "True"
