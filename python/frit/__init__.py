@@ -3,6 +3,7 @@
 from frit import labels, timers
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
+from frit._dispatch import miss as _miss  # noqa: F401 (Every first call would wait for it.)
 from frit._errors import GraphBreakError
 from frit._export import export
 from frit._gradient import grad, value_and_grad, vjp
