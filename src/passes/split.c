@@ -16,7 +16,6 @@ typedef struct {
     int64_t gap;
     int64_t slope;   /* How `right - left` moves with the counter: -1, 0 or 1. */
     frit_node *edge; /* Slope 1: the first counter at which it holds. Slope -1: the first after. */
-    bool unit_step;  /* `right` is a step of zero or one, and so one where the test holds. */
 } test;
 
 typedef FRIT_VECTOR(test) tests;
@@ -56,14 +55,6 @@ static void add_test(frit_builder *b, const frit_node *loop, tests *found, frit_
     FRIT_PUSH(b->graph->ctx, *found, t);
 }
 
-/* An axis whose length is not known until it is reached may have to be broadcast. */
-static void add_step_test(frit_builder *b, const frit_node *loop, tests *found, frit_node *step)
-{
-    if (step->anchor && step->range.low == 0 && step->range.high == 1 && !frit_varies(loop, step) &&
-        found->count < MAX_TESTS)
-        FRIT_PUSH(b->graph->ctx, *found, (test){frit_int(b, 1), step, .unit_step = true});
-}
-
 static void find_tests(frit_builder *b, const frit_node *loop, tests *found, frit_node *value,
                        int depth)
 {
@@ -73,9 +64,6 @@ static void find_tests(frit_builder *b, const frit_node *loop, tests *found, fri
                   value->op == FRIT_OP_MAX;
     if (orders && value->args[0]->type.dtype == FRIT_I64)
         add_test(b, loop, found, value->args[0], value->op == FRIT_OP_LT, value->args[1]);
-    if (value->op == FRIT_OP_MUL &&
-        (value->args[0] == loop->index || value->args[1] == loop->index))
-        add_step_test(b, loop, found, value->args[value->args[0] == loop->index]);
     for (int i = 0; i < value->nargs; i++)
         find_tests(b, loop, found, value->args[i],
                    depth - (value->type.dtype != FRIT_BOOL || depth == 1));
@@ -139,13 +127,7 @@ static frit_node **copy_knowing(frit_copier *c, frit_node *loop, frit_node *begi
     FRIT_FOR_EACH (t, known)
         frit_assume(b, outcome ? copy_test(c, t) : frit_unary(b, FRIT_OP_NOT, copy_test(c, t)));
     frit_close_scope(c, scope);
-
-    FRIT_FOR_EACH (t, known)
-        if (t->unit_step)
-            frit_bind(c, t->right, t->left);
-    frit_node **values = frit_copy_iteration(c, loop, copy->index, NULL);
-    frit_close_scope(c, scope);
-    return frit_end_like(c, copy, loop, values);
+    return frit_end_like(c, copy, loop, frit_copy_iteration(c, loop, copy->index, NULL));
 }
 
 static void cut(frit_copier *c, frit_node *loop, test t)

@@ -10,20 +10,10 @@
 #include "passes/lanes.h"
 #include "passes/loops.h"
 #include "passes/passes.h"
+#include "passes/strip_plan.h"
 
-enum {
-    CALL_STRIP = 128,
-    LOOP_STRIP = 256,
-    WIDEST_STRIP = 1024,
-    NARROWEST_STRIP = 32,
-    SHARED_STRIPS = 4,
-    SHARED_CYCLES = 30000,
-    SHORTEST = 6,
-    LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
-    JAM = 4,          /* Iterations of a cheap inner loop that share one pass over the lanes. */
-    JAM_COST = 16,
-    MASKED_COST = 12,
-};
+/* Iterations of a cheap inner loop that share one pass over the lanes. */
+enum { JAM = 4 };
 
 /* Where a later stage finds a value. */
 typedef struct {
@@ -48,12 +38,6 @@ typedef struct {
     const frit_node *unkept; /* A loop whose body is copied several times, so that its values have
                                 no one home. */
 } stripper;
-
-static bool is_strip_call(frit_graph *g, const frit_node *each, frit_node *value)
-{
-    return frit_is_scalar_op(value->op) && frit_ops[value->op].strip &&
-           frit_dtype_in(value->type.dtype, FRIT_F) && frit_depends_on(g, value, each->index);
-}
 
 static frit_node *lane(stripper *p)
 {
@@ -176,23 +160,10 @@ static frit_node *in_lane(stripper *p, frit_node *original)
     return frit_copy_value(&p->copier, original);
 }
 
-/* C compilers unroll a loop until its narrowest type fills a vector: eightfold for a mask among
- * doubles. So masks are widened in a stage of their own. */
-static bool is_narrow_mask(const stripper *p, const frit_node *each, frit_node *s)
-{
-    frit_graph *g = p->memory.graph;
-    for (int i = 0; i < s->nargs; i++)
-        if (frit_varies(each, s->args[i]) && s->args[i]->anchor->op != FRIT_OP_INDEX)
-            return false;
-    return s->op == FRIT_OP_LOAD && s->type.dtype == FRIT_BOOL && s->region == each->body &&
-           frit_holds_flat_body(each) && frit_depends_on(g, s, each->index) &&
-           frit_widest_scalar(g, each) == 8 && frit_body_cost(g, each) >= MASKED_COST;
-}
-
 static void widen_masks(stripper *p)
 {
     FRIT_STATEMENTS (s, p->each->body) {
-        if (!is_narrow_mask(p, p->each, s) || !is_reloaded(p, s))
+        if (!frit_is_narrow_mask(p->memory.graph, p->each, s) || !is_reloaded(p, s))
             continue;
         frit_node *array = new_array(p, FRIT_I64);
         store_lane(p, array, frit_cast(&p->copier.b, FRIT_I64, in_lane(p, s)));
@@ -241,7 +212,7 @@ static void prepare(stripper *p, const frit_node *user, frit_node *value)
 
     if (!ready)
         FRIT_PUSH(p->copier.b.graph->ctx, p->deferred, value);
-    else if (is_strip_call(p->copier.b.graph, p->each, value))
+    else if (frit_is_strip_call(p->copier.b.graph, p->each, value))
         call_on_strip(p, value);
     else if (frit_is_loop(user) && is_worth_keeping(value))
         in_lane(p, value);
@@ -283,15 +254,6 @@ static void copy_widened_access(stripper *p, frit_node *access)
 }
 
 static void run_body(stripper *p, const frit_node *loop);
-
-static bool holds_calls(frit_graph *g, const frit_node *each, const frit_node *loop)
-{
-    frit_nodes values = frit_varying_values(g, loop);
-    FRIT_FOR_EACH (value, values)
-        if (is_strip_call(g, each, *value) && frit_home_loop(*value) == loop)
-            return true;
-    return false;
-}
 
 /* Runs `steps` iterations of a flat inner loop in one stage. */
 static void run_jammed(stripper *p, frit_node *inner, frit_node *const totals[], frit_node *index,
@@ -371,8 +333,8 @@ static void interchange(stripper *p, frit_node *inner)
     close_stage(p);
 
     frit_node *trips = frit_binary(b, FRIT_OP_MAX, frit_sub(b, end, begin), frit_int(b, 0));
-    if (inner->results.count && frit_holds_flat_body(inner) && !holds_calls(g, p->each, inner) &&
-        frit_body_cost(g, inner) <= JAM_COST) {
+    if (inner->results.count && frit_holds_flat_body(inner) &&
+        !frit_holds_strip_calls(g, p->each, inner) && frit_body_cost(g, inner) <= FRIT_CHEAP_STEP) {
         frit_node *rounds = frit_binary(b, FRIT_OP_FLOORDIV, trips, frit_int(b, JAM));
         run_rounds(p, inner, totals, begin, rounds, JAM);
         run_rounds(p, inner, totals, frit_add_scaled(b, begin, JAM, rounds),
@@ -414,76 +376,6 @@ static void run_body(stripper *p, const frit_node *loop)
     }
 }
 
-static bool can_widen(const stripper *p, const frit_node *each, const frit_node *alloc)
-{
-    double size = 1;
-    for (int axis = 0; axis < alloc->nargs; axis++) {
-        if (frit_varies(each, alloc->args[axis]))
-            return false;
-        size *= (double)frit_estimate(p->memory.graph, alloc->args[axis]);
-    }
-    return frit_usage_of(&p->memory, alloc)->indexed_only && size <= LONGEST_ROW &&
-           alloc->nargs < FRIT_MAX_RANK;
-}
-
-static bool can_strip(const stripper *p, const frit_node *each)
-{
-    if (each->op != FRIT_OP_EACH || frit_estimated_trips(p->memory.graph, each) < SHORTEST)
-        return false;
-    FRIT_WITHIN (s, each) {
-        if (s->op == FRIT_OP_ALLOC && !can_widen(p, each, s))
-            return false;
-        FRIT_FOR_EACH (result, s->results)
-            if ((*result)->type.kind != FRIT_KIND_SCALAR)
-                return false;
-    }
-    return true;
-}
-
-/* Wide strips read memory in long runs, but threads need several to share. */
-static int64_t interchange_width(const stripper *p, const frit_node *each, const frit_node *inner)
-{
-    frit_graph *g = p->memory.graph;
-    int64_t width =
-        frit_body_cost(g, inner) <= JAM_COST && !frit_holds_loop(inner) ? WIDEST_STRIP : LOOP_STRIP;
-    if (frit_holds(each, FRIT_OP_ALLOC))
-        width = CALL_STRIP / 2;
-    if (holds_calls(g, each, each) || holds_calls(g, each, inner))
-        width = FRIT_MIN(width, LOOP_STRIP);
-    if (!frit_enclosing_each(each) && frit_best_cycles(&p->memory, each) > SHARED_CYCLES)
-        while (width > NARROWEST_STRIP && width * SHARED_STRIPS > frit_estimated_trips(g, each))
-            width /= 2;
-    return width;
-}
-
-/* The width of the strips, or zero to leave the loop alone. */
-static int64_t choose_width(const stripper *p, const frit_node *each)
-{
-    frit_graph *g = p->memory.graph;
-    if (!can_strip(p, each))
-        return 0;
-
-    int64_t width = holds_calls(g, each, each) ? CALL_STRIP : 0;
-    double inner_cycles = 0;
-    bool interchanges = false;
-    FRIT_STATEMENTS (s, each->body) {
-        if (is_narrow_mask(p, each, s))
-            width = CALL_STRIP;
-        if (!frit_is_loop(s))
-            continue;
-        if (frit_prefers_outer_lanes(&p->memory, each, s)) {
-            width = interchange_width(p, each, s);
-            interchanges = true;
-        }
-        inner_cycles += frit_best_cycles(&p->memory, s);
-    }
-    if (!interchanges && width && inner_cycles > 8.0 * (double)frit_body_cost(g, each))
-        return 0;
-    if (!width && inner_cycles && (double)frit_body_cost(g, each) > FRIT_MAX(inner_cycles / 2, 20))
-        width = CALL_STRIP;
-    return FRIT_MIN(width, frit_trips(g, each)->range.high);
-}
-
 static void strip(stripper *p, frit_node *each, int64_t width)
 {
     frit_copier *c = &p->copier;
@@ -517,7 +409,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
         copy_widened_access(p, original);
         return true;
     }
-    int64_t width = choose_width(p, original);
+    int64_t width = frit_strip_width(&p->memory, original);
     if (width)
         strip(p, original, width);
     return width;
@@ -532,6 +424,10 @@ bool frit_strip_loops(frit_graph *g)
         .prepared = FRIT_NEW(g->ctx, bool, g->node_count),
         .widened = FRIT_NEW(g->ctx, bool, g->node_count),
     };
-    frit_copy_body(g, &p.copier);
-    return true;
+    FRIT_WALK (s, g->body)
+        if (frit_strip_width(&p.memory, s)) {
+            frit_copy_body(g, &p.copier);
+            return true;
+        }
+    return false;
 }

@@ -1,0 +1,112 @@
+#include "passes/strip_plan.h"
+
+#include "passes/lanes.h"
+#include "passes/loops.h"
+
+enum {
+    CALL_STRIP = 128,
+    LOOP_STRIP = 256,
+    WIDEST_STRIP = 1024,
+    NARROWEST_STRIP = 32,
+    SHARED_STRIPS = 4,
+    SHARED_CYCLES = 30000,
+    SHORTEST = 6,
+    LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
+    MASKED_COST = 12,
+};
+
+bool frit_is_strip_call(frit_graph *g, const frit_node *each, frit_node *value)
+{
+    return frit_is_scalar_op(value->op) && frit_ops[value->op].strip &&
+           frit_dtype_in(value->type.dtype, FRIT_F) && frit_depends_on(g, value, each->index);
+}
+
+bool frit_holds_strip_calls(frit_graph *g, const frit_node *each, const frit_node *loop)
+{
+    frit_nodes values = frit_varying_values(g, loop);
+    FRIT_FOR_EACH (value, values)
+        if (frit_is_strip_call(g, each, *value) && frit_home_loop(*value) == loop)
+            return true;
+    return false;
+}
+
+bool frit_is_narrow_mask(frit_graph *g, const frit_node *each, frit_node *s)
+{
+    for (int i = 0; i < s->nargs; i++)
+        if (frit_varies(each, s->args[i]) && s->args[i]->anchor->op != FRIT_OP_INDEX)
+            return false;
+    return s->op == FRIT_OP_LOAD && s->type.dtype == FRIT_BOOL && s->region == each->body &&
+           frit_holds_flat_body(each) && frit_depends_on(g, s, each->index) &&
+           frit_widest_scalar(g, each) == 8 && frit_body_cost(g, each) >= MASKED_COST;
+}
+
+static bool can_widen(const frit_memory *m, const frit_node *each, const frit_node *alloc)
+{
+    double size = 1;
+    for (int axis = 0; axis < alloc->nargs; axis++) {
+        if (frit_varies(each, alloc->args[axis]))
+            return false;
+        size *= (double)frit_estimate(m->graph, alloc->args[axis]);
+    }
+    return frit_usage_of(m, alloc)->indexed_only && size <= LONGEST_ROW &&
+           alloc->nargs < FRIT_MAX_RANK;
+}
+
+static bool can_strip(const frit_memory *m, const frit_node *each)
+{
+    if (each->op != FRIT_OP_EACH || frit_estimated_trips(m->graph, each) < SHORTEST)
+        return false;
+    FRIT_WITHIN (s, each) {
+        if (s->op == FRIT_OP_ALLOC && !can_widen(m, each, s))
+            return false;
+        FRIT_FOR_EACH (result, s->results)
+            if ((*result)->type.kind != FRIT_KIND_SCALAR)
+                return false;
+    }
+    return true;
+}
+
+/* Wide strips read memory in long runs, but threads need several to share. */
+static int64_t interchange_width(const frit_memory *m, const frit_node *each,
+                                 const frit_node *inner)
+{
+    frit_graph *g = m->graph;
+    int64_t width = frit_body_cost(g, inner) <= FRIT_CHEAP_STEP && !frit_holds_loop(inner)
+                        ? WIDEST_STRIP
+                        : LOOP_STRIP;
+    if (frit_holds(each, FRIT_OP_ALLOC))
+        width = CALL_STRIP / 2;
+    if (frit_holds_strip_calls(g, each, each) || frit_holds_strip_calls(g, each, inner))
+        width = FRIT_MIN(width, LOOP_STRIP);
+    if (!frit_enclosing_each(each) && frit_best_cycles(m, each) > SHARED_CYCLES)
+        while (width > NARROWEST_STRIP && width * SHARED_STRIPS > frit_estimated_trips(g, each))
+            width /= 2;
+    return width;
+}
+
+int64_t frit_strip_width(const frit_memory *m, const frit_node *each)
+{
+    frit_graph *g = m->graph;
+    if (!can_strip(m, each))
+        return 0;
+
+    int64_t width = frit_holds_strip_calls(g, each, each) ? CALL_STRIP : 0;
+    double inner_cycles = 0;
+    bool interchanges = false;
+    FRIT_STATEMENTS (s, each->body) {
+        if (frit_is_narrow_mask(g, each, s))
+            width = CALL_STRIP;
+        if (!frit_is_loop(s))
+            continue;
+        if (frit_prefers_outer_lanes(m, each, s)) {
+            width = interchange_width(m, each, s);
+            interchanges = true;
+        }
+        inner_cycles += frit_best_cycles(m, s);
+    }
+    if (!interchanges && width && inner_cycles > 8.0 * (double)frit_body_cost(g, each))
+        return 0;
+    if (!width && inner_cycles && (double)frit_body_cost(g, each) > FRIT_MAX(inner_cycles / 2, 20))
+        width = CALL_STRIP;
+    return FRIT_MIN(width, frit_trips(g, each)->range.high);
+}
