@@ -20,6 +20,8 @@ ARRAY_CASES = [
     for name in heading.partition(":")[2].split()
 ]
 
+TESTED_ELSEWHERE = (".language", ".flat", ".gradients")
+
 
 def expressions(lines):
     for line in lines:
@@ -126,8 +128,7 @@ def test_every_function_has_rows():
     text = "".join((rows.HERE / name).read_text() for name in ("rows.txt", "scalar_rows.txt"))
     missing = []
     for names, definition in catalogue.library():
-        # These are tested with the rest of Python, of indexing and of the ufuncs.
-        if definition.__module__.endswith(("language", "flat", "ufunc_methods")):
+        if definition.__module__.endswith(TESTED_ELSEWHERE):
             continue
         for name in names:
             place, _, last = name.replace("psi", "digamma").rpartition(".")
