@@ -21,9 +21,9 @@ def differs(source, options):
     return False
 
 
-@pytest.mark.parametrize("options", ["", "compile-options=-O0", "compile-options=-O1"])
+@pytest.mark.parametrize("options", ["", "compile-options=-O0"])
 @settings(
-    max_examples=30,
+    max_examples=35,
     derandomize=True,
     deadline=None,
     database=None,

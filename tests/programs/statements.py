@@ -136,7 +136,9 @@ class Statements(Expressions):
 
     def masked(self):
         name, shape, kind = self.array()
-        mask = self.bind(self.expression(shape, "b", 1), shape, "b").name
+        # NumPy reads past the end of the values if the write changes its own mask.
+        apart = ".copy()" if kind == "b" else ""
+        mask = self.bind(self.expression(shape, "b", 1) + apart, shape, "b").name
         other = f"{self.expression(shape, kind, self.pick(0, 1))}[{mask}]"
         if kind != "b" and self.chance(0.3):
             self.bind(f"np.sum({other})", (), kind)
