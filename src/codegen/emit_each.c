@@ -217,7 +217,9 @@ static void emit_several_vectors(frit_emitter *e, const loop *l, const char *i, 
 
 static bool is_latency_bound(frit_emitter *e, const loop *l)
 {
-    return l->count && frit_dtype_in(l->totals[0].dtype, FRIT_F) &&
+    return l->count &&
+           (frit_dtype_in(l->totals[0].dtype, FRIT_F) ||
+            (l->totals[0].dtype == FRIT_I64 && l->totals[0].op != FRIT_OP_ADD)) &&
            frit_body_cost(e->graph, l->each) <= CHEAP_TERM &&
            frit_estimated_trips(e->graph, l->each) >= LONG_ROW;
 }

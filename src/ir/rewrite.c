@@ -138,6 +138,20 @@ static frit_node *divide(frit_builder *b, frit_op op, frit_node *x, frit_node *y
     return NULL;
 }
 
+/* Doubles divide 32-bit integers exactly, and unlike integers they do so in vectors. */
+static frit_node *divide_in_doubles(frit_builder *b, frit_op op, frit_node *x, frit_node *y)
+{
+    frit_dtype dtype = x->type.dtype;
+    if (frit_dtypes[dtype].bytes > 4 || y->op == FRIT_OP_CONST || !b->region || !b->region->owner ||
+        b->region->owner->op != FRIT_OP_EACH)
+        return NULL;
+    frit_node *zero = integer(b, dtype, 0), *dividend = frit_cast(b, FRIT_F64, x);
+    frit_node *ratio = frit_binary(b, FRIT_OP_DIV, dividend, frit_cast(b, FRIT_F64, y));
+    frit_node *quotient = frit_cast(b, dtype, frit_unary(b, FRIT_OP_FLOOR, ratio));
+    frit_node *result = op == FRIT_OP_MOD ? frit_sub(b, x, frit_mul(b, quotient, y)) : quotient;
+    return frit_select(b, frit_binary(b, FRIT_OP_EQ, y, zero), zero, result);
+}
+
 static frit_node *never_overflows(frit_builder *b, frit_op op, frit_node *x, frit_node *y)
 {
     frit_node *args[] = {x, y};
@@ -165,8 +179,10 @@ static frit_node *rewrite_integer(frit_builder *b, frit_op op, frit_node *x, fri
     case FRIT_OP_ABS:
         return ordered(b, integer(b, x->type.dtype, 0), 0, x) ? x : NULL;
     case FRIT_OP_FLOORDIV:
-    case FRIT_OP_MOD:
-        return divide(b, op, x, y);
+    case FRIT_OP_MOD: {
+        frit_node *simpler = divide(b, op, x, y);
+        return simpler ? simpler : divide_in_doubles(b, op, x, y);
+    }
     case FRIT_OP_SHL:
     case FRIT_OP_SHR:
     case FRIT_OP_OR:
@@ -221,6 +237,29 @@ static frit_node *rewrite_float(frit_builder *b, frit_op op, frit_node *x, frit_
     }
 }
 
+/* In real ops, so that it vectorises. A modulus that would overflow is applied in two halves. */
+static frit_node *complex_exp(frit_builder *b, frit_node *z)
+{
+    frit_node *x = frit_unary(b, FRIT_OP_REAL, z), *y = frit_unary(b, FRIT_OP_IMAG, z);
+    frit_dtype dtype = x->type.dtype;
+    frit_node *zero = frit_number(b, dtype, 0);
+    frit_node *large =
+        frit_binary(b, FRIT_OP_LT, frit_number(b, dtype, dtype == FRIT_F32 ? 88 : 709), x);
+    frit_node *first = frit_unary(
+        b, FRIT_OP_EXP, frit_select(b, large, frit_mul(b, x, frit_number(b, dtype, 0.5)), x));
+    frit_node *second = frit_select(b, large, first, frit_number(b, dtype, 1));
+    frit_node *real = frit_mul(b, frit_mul(b, first, frit_unary(b, FRIT_OP_COS, y)), second);
+    frit_node *imag = frit_mul(b, frit_mul(b, first, frit_unary(b, FRIT_OP_SIN, y)), second);
+
+    /* An infinite real part settles the modulus even if there is no angle. */
+    frit_node *angleless = frit_unary(b, FRIT_OP_NOT, frit_unary(b, FRIT_OP_ISFINITE, y));
+    frit_node *settled = frit_binary(b, FRIT_OP_AND, frit_unary(b, FRIT_OP_ISINF, x), angleless);
+    frit_node *vanishes = frit_binary(b, FRIT_OP_AND, settled, frit_binary(b, FRIT_OP_LT, x, zero));
+    imag = frit_select(b, vanishes, frit_binary(b, FRIT_OP_COPYSIGN, zero, y), imag);
+    imag = frit_select(b, frit_binary(b, FRIT_OP_EQ, y, zero), y, imag);
+    return frit_binary(b, FRIT_OP_COMPLEX, frit_select(b, settled, first, real), imag);
+}
+
 frit_node *frit_rewrite(frit_builder *b, frit_op op, frit_node *const operands[])
 {
     frit_node *x = operands[0], *y = operands[1];
@@ -232,7 +271,7 @@ frit_node *frit_rewrite(frit_builder *b, frit_op op, frit_node *const operands[]
     case FRIT_C:
         if (x->op == FRIT_OP_COMPLEX && (op == FRIT_OP_REAL || op == FRIT_OP_IMAG))
             return x->args[op == FRIT_OP_IMAG];
-        return NULL;
+        return op == FRIT_OP_EXP ? complex_exp(b, x) : NULL;
     default:
         return rewrite_integer(b, op, x, y);
     }

@@ -62,16 +62,31 @@ static bool is_flat(frit_graph *g, const frit_node *outer)
     return true;
 }
 
-/* The nest is copied with both counters at zero, so an access's own indices give its start. */
+/* The nest is copied with both counters at zero, so an access's own indices give the start of its
+ * run. Axes that only the loops further out move along stay axes, for later passes to see. */
 static void copy_flat_access(collapser *k, frit_node *access)
 {
     frit_copier *c = &k->copier;
+    frit_builder *b = &c->b;
     frit_node **place = frit_copy_values(c, access->args[0]->type.rank + 1, access->args);
-    frit_node *step =
-        frit_copy_value(c, frit_step_of(c->b.graph, access, frit_perfect_inner(k->outer)));
-    frit_node *run = frit_array(&c->b, frit_address(&c->b, place[0], place + 1), 1,
-                                &k->flat->target->args[1], &step);
-    frit_copy_access(c, access, run, &k->flat);
+    frit_node *dims[FRIT_MAX_RANK], *strides[FRIT_MAX_RANK], *indices[FRIT_MAX_RANK];
+    int rank = 0;
+
+    for (int axis = 0; axis < place[0]->type.rank && rank + 1 < FRIT_MAX_RANK; axis++) {
+        if (!place[1 + axis]->anchor || frit_varies(k->outer, frit_indices(access)[axis]))
+            continue;
+        dims[rank] = frit_dim(place[0], axis);
+        strides[rank] = frit_stride(b, place[0], axis);
+        indices[rank++] = place[1 + axis];
+        place[1 + axis] = frit_int(b, 0);
+    }
+    dims[rank] = k->flat->target->args[1];
+    strides[rank] =
+        frit_copy_value(c, frit_step_of(b->graph, access, frit_perfect_inner(k->outer)));
+    indices[rank++] = k->flat;
+    frit_copy_access(c, access,
+                     frit_array(b, frit_address(b, place[0], place + 1), rank, dims, strides),
+                     indices);
 }
 
 static void collapse(collapser *k, frit_node *outer, bool flat)
