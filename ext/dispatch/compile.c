@@ -1,7 +1,7 @@
 /* compile.c: from a variant's graph to loaded code, with the GIL released. */
 #include "base/stack.h"
 #include "base/timers.h"
-#include "codegen/emit.h"
+#include "codegen/outline.h"
 #include "dispatch/size.h"
 #include "dispatch/variant.h"
 #include "ir/print.h"
@@ -13,7 +13,8 @@ typedef struct {
 
     frit_source source;
     const char *graph_text;
-    frit_texts preconditions, kernels;
+    frit_texts preconditions;
+    frit_outline outline;
 } job;
 
 static void describe(job *j, frit_graph *g, frit_label_mode mode)
@@ -21,8 +22,7 @@ static void describe(job *j, frit_graph *g, frit_label_mode mode)
     j->graph_text = frit_print(g, mode);
     FRIT_FOR_EACH (condition, g->preconditions)
         FRIT_PUSH(g->ctx, j->preconditions, frit_describe(g, *condition));
-    FRIT_FOR_EACH (kernel, j->source.kernels)
-        FRIT_PUSH(g->ctx, j->kernels, frit_brief_label(g->ctx, kernel->origin, mode));
+    j->outline = frit_outline_of(g, &j->source, mode);
 }
 
 static bool translate(void *data)
@@ -62,6 +62,9 @@ static bool compile(job *j)
     frit_variant *variant = j->variant;
     if (!frit_protect_on_large_stack(&variant->ctx, translate, j))
         return false;
+    if (variant->options.profiling &&
+        !(variant->profile = frit_profile_new(j->source.kernels.count, j->outline.count)))
+        return frit_fail(&variant->ctx, FRIT_ERR_MEMORY, "out of memory");
     frit_compile_request request = {j->source.text, variant->boundary.settings,
                                     variant->options.compile_options, frit_signal_arrived,
                                     j->released};
@@ -73,13 +76,33 @@ static PyObject *texts_as_tuple(const frit_texts *texts)
     return FRIT_TUPLE_OF(k, texts->count, frit_text(texts->items[k]));
 }
 
+/* (file, line, the same for its caller), without frit's own frames. */
+static PyObject *position_as_tuple(const frit_position *at)
+{
+    while (at && at->internal)
+        at = at->caller;
+    if (!at)
+        Py_RETURN_NONE;
+    return Py_BuildValue("NiN", frit_text(at->file), at->line, position_as_tuple(at->caller));
+}
+
+static PyObject *part_as_tuple(const frit_outline_part *part)
+{
+    return Py_BuildValue(
+        "sNNNN", part->kind, frit_text(part->label),
+        FRIT_TUPLE_OF(k, part->lines.count, position_as_tuple(part->lines.items[k])),
+        FRIT_TUPLE_OF(k, part->sources.count, PyLong_FromSize_t(part->sources.items[k])),
+        texts_as_tuple(&part->inputs));
+}
+
 static PyObject *facts_of(const job *j)
 {
     const frit_library *library = &j->variant->library;
+    PyObject *parts = FRIT_TUPLE_OF(k, j->outline.count, part_as_tuple(&j->outline.items[k]));
     return Py_BuildValue("{sNsNsNsNsNsN}", "graph", frit_text(j->graph_text), "source",
                          frit_text(j->source.text), "preconditions",
-                         texts_as_tuple(&j->preconditions), "kernels", texts_as_tuple(&j->kernels),
-                         "compiled", PyBool_FromLong(library->compiled), "warning",
+                         texts_as_tuple(&j->preconditions), "parts", parts, "compiled",
+                         PyBool_FromLong(library->compiled), "warning",
                          frit_text(library->warning ? library->warning : ""));
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     PyObject *result;
 } attempt;
 
+Py_ssize_t frit_explanations;
+
 void frit_count_launch(frit_dispatcher *d)
 {
     (d->root ? d->root : d)->native_launches++;
@@ -119,10 +121,11 @@ static void miss(frit_dispatcher *d, attempt *a)
     Py_XDECREF(reply);
 }
 
-static bool is_watched(const frit_settings *settings)
+static bool is_watched(const frit_dispatcher *d, const frit_settings *settings)
 {
     return !settings->enable_faster_guard || settings->enable_strict_guard_check ||
-           settings->check || settings->step_profiler;
+           settings->check || settings->step_profiler || *settings->collect_info ||
+           (frit_explanations && !d->root);
 }
 
 PyObject *frit_dispatch(frit_dispatcher *d, frit_python_call *call)
@@ -131,7 +134,7 @@ PyObject *frit_dispatch(frit_dispatcher *d, frit_python_call *call)
     d->calls++;
     if (settings->disable)
         return frit_call_python(d, NULL, call);
-    if (is_watched(settings))
+    if (is_watched(d, settings))
         return ask(d, "watch", call);
 
     attempt a = {{call, .accept = try_variant}, settings};

@@ -259,7 +259,7 @@ static PyMethodDef methods[] = {
 
 static PyMemberDef members[] = {
     {"root", T_OBJECT, offsetof(frit_dispatcher, root), READONLY},
-    {"calls", T_PYSSIZET, offsetof(frit_dispatcher, calls), READONLY},
+    {"calls", T_PYSSIZET, offsetof(frit_dispatcher, calls)},
     {"native_launches", T_PYSSIZET, offsetof(frit_dispatcher, native_launches), READONLY},
     {"plain_calls", T_PYSSIZET, offsetof(frit_dispatcher, plain_calls)},
     {0},
@@ -300,7 +300,17 @@ static PyObject *is_forced_to_fall_back(PyObject *Py_UNUSED(module), PyObject *a
         frit_ids_contain(frit_current_settings()->force_fallback_sir_ids, number));
 }
 
+static PyObject *count_explanations(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    int change;
+    if (!PyArg_ParseTuple(args, "i", &change))
+        return NULL;
+    frit_explanations += change;
+    Py_RETURN_NONE;
+}
+
 static PyMethodDef functions[] = {
+    {"count_explanations", count_explanations, METH_VARARGS},
     {"scope_check", scope_check, METH_VARARGS},
     {"is_forced_to_fall_back", is_forced_to_fall_back, METH_VARARGS},
     {0},

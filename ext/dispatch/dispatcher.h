@@ -27,6 +27,9 @@ typedef struct frit_dispatcher {
 
 extern PyTypeObject frit_dispatcher_type, frit_jitted_type;
 
+/* Calls of `frit.explain` under way. It watches whole functions, but not their parts. */
+extern Py_ssize_t frit_explanations;
+
 /* The call's `reached` is empty. */
 PyObject *frit_dispatch(frit_dispatcher *d, frit_python_call *call);
 

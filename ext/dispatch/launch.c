@@ -103,7 +103,9 @@ static frit_launch_outcome launch(const frit_variant *variant, frit_python_call 
     run.call = call;
     run.owners = NULL;
     run.failed = NULL;
+    run.profile = variant->profile;
 
+    int64_t start_ns = run.profile ? frit_begin_profile(&run.launch) : 0;
     int status = run_kernel(&run, variant);
     bool bailed = can_rerun(&run, status);
     if (!bailed) {
@@ -113,6 +115,8 @@ static frit_launch_outcome launch(const frit_variant *variant, frit_python_call 
     }
     frit_end_launch(&run.launch);
     Py_XDECREF(run.owners);
+    if (run.profile)
+        frit_end_profile(&run.launch, start_ns);
     return bailed ? FRIT_LAUNCH_BAILED : FRIT_LAUNCH_ENDED;
 }
 

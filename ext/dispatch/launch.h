@@ -25,6 +25,7 @@ typedef struct {
     PyThreadState *released;     /* Null if the launch holds the GIL. */
     PyObject *owners;            /* See `frit_unpacker`. */
     const frit_callback *failed; /* The callee that stopped the kernel, if one did. */
+    frit_profile *profile;
 } frit_run;
 
 /* host.c */

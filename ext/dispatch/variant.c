@@ -25,6 +25,11 @@ static PyObject *build(frit_variant *self, PyObject *Py_UNUSED(nothing))
     return frit_build_variant(self);
 }
 
+static PyObject *profile(frit_variant *self, PyObject *Py_UNUSED(nothing))
+{
+    return self->profile ? frit_profile_as_tuple(self->profile) : Py_NewRef(Py_None);
+}
+
 static PyObject *get_native(frit_variant *self, void *Py_UNUSED(closure))
 {
     return PyBool_FromLong(self->library.main != NULL);
@@ -53,6 +58,7 @@ static void dealloc(frit_variant *self)
     frit_drop_graph(self);
     frit_boundary_release(&self->boundary);
     frit_unload(&self->library);
+    free(self->profile);
     Py_TYPE(self)->tp_free(self);
 }
 
@@ -64,7 +70,9 @@ PyTypeObject frit_variant_type = {
     .tp_dealloc = (destructor)dealloc,
     .tp_traverse = (traverseproc)traverse,
     .tp_clear = (inquiry)clear,
-    .tp_methods = (PyMethodDef[]){{"build", FRIT_METHOD(build), METH_NOARGS, NULL}, {0}},
+    .tp_methods = (PyMethodDef[]){{"build", FRIT_METHOD(build), METH_NOARGS, NULL},
+                                  {"profile", FRIT_METHOD(profile), METH_NOARGS, NULL},
+                                  {0}},
     .tp_getset = (PyGetSetDef[]){{"native", (getter)get_native}, {0}},
     .tp_members =
         (PyMemberDef[]){

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "boundary/state.h"
 #include "codegen/compile.h"
+#include "dispatch/profile.h"
 
 /* Without a library it stands for calls that run `replacement`, or else plain Python. */
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
 
     const frit_settings *settings; /* The latest that it was found to serve under. */
     frit_options options;
-    int64_t brief_limit; /* See size.h. */
+    int64_t brief_limit;   /* See size.h. */
+    frit_profile *profile; /* Null unless the options ask for it. */
 
     uint64_t owner; /* The serial number of the dispatcher whose routes it uses. */
     bool added;

@@ -46,7 +46,14 @@ static bool read_options(frit_kernel *k, const char *text)
         return false;
     FRIT_FOR_EACH (warning, warnings)
         frit_engine_warn(k->engine, *warning);
-    return true;
+
+    const char *scope_check = k->options.strict_scope_check;
+    if (*scope_check && strcmp(scope_check, "abort") != 0)
+        return frit_fail(&k->ctx, FRIT_ERR_INPUT,
+                         "strict-scope-check must be abort: there is no Python to fall back on");
+    return !k->options.profiling ||
+           frit_fail(&k->ctx, FRIT_ERR_INPUT,
+                     "profiling needs Python: from C, the timer 'run' has the time of all runs");
 }
 
 static void allocate_slots(frit_kernel *k)
@@ -152,7 +159,8 @@ const char *frit_kernel_label(frit_kernel *kernel, size_t position)
 {
     if (position >= kernel->source.kernels.count)
         return NULL;
-    labelling l = {kernel->source.kernels.items[position].origin, kernel->settings.label_mode};
+    labelling l = {kernel->source.kernels.items[position].statement->origin,
+                   kernel->settings.label_mode};
     return frit_answer(kernel->engine, &kernel->answer, list_members, &l);
 }
 

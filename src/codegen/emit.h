@@ -8,8 +8,8 @@
 
 /* A sub-kernel: an outermost `each` that runs as a function of its own, or a matrix product. */
 typedef struct {
-    const frit_origin *origin; /* Its members are reached through FRIT_STEP_FUSE. */
-    int function;              /* The N of its `kernelN` in the text; -1 for a matrix product. */
+    const frit_node *statement; /* Its origin's members are reached through FRIT_STEP_FUSE. */
+    int function;               /* The N of its `kernelN` in the text; -1 for a matrix product. */
 } frit_kernel_info;
 
 typedef struct {

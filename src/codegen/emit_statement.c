@@ -184,7 +184,7 @@ static void emit_matmul(frit_emitter *e, frit_node *s)
               (int)type.dtype, float_bytes, type.rank, operands, e->source.kernels.count);
     frit_line(&e->f->body, "FRIT_TRY(frit_burn(launch, &fuel, FRIT_FUEL / 4));");
     frit_emit_flush(e, s, true);
-    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s->origin, -1});
+    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s, -1});
 }
 
 static void emit_strip(frit_emitter *e, const frit_node *s)

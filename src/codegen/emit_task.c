@@ -203,7 +203,7 @@ frit_prepared_task frit_prepare_task(frit_emitter *e, frit_node *each)
     int function = define_kernel(e, each);
     frit_line(w, "struct kernel%d %s = {%s};", function, task,
               frit_written(&e->kernel.initialisers));
-    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){each->origin, function});
+    FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){each, function});
     return (frit_prepared_task){
         .fields = FRIT_TEXT(e, "kernel%d, &%s, %s, %s, %d, %s / 16, %zu", function, task, begin,
                             end, grain, cycles, e->source.kernels.count - 1),

@@ -137,7 +137,11 @@ int frit_run_batch(frit_launch *launch, const frit_batch_item items[], int count
     for (int item = 0; item < count; item++)
         cut_item(&states[item], &items[item].task, most < MOST_CHUNKS ? most : MOST_CHUNKS);
     const batch b = {launch, items, states, count, seats};
+    int64_t start_ns = frit_event_start(launch);
     int status =
         frit_parallel(launch, &(frit_task){take_seats, &b, 0, seats, 1, cycles, FRIT_NO_KERNEL});
+    for (int item = 0; item < count; item++)
+        frit_end_event(launch,
+                       (frit_event){FRIT_EVENT_TASK, items[item].task.kernel, 0, start_ns, 0});
     return status ? status : launch->interruption;
 }

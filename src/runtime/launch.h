@@ -151,6 +151,8 @@ struct frit_launch {
     void (*observe)(frit_launch *launch,
                     const frit_event *event); /* From any thread. May be null. */
 
+    int product; /* The number of the sub-kernel that the host's `matmul` is called for. */
+
     int failure; /* The graph's failure number, and the values for its message. */
     int64_t details[FRIT_MAX_DETAILS];
     frit_bool wrote; /* Whether the caller can tell that the kernel ran. Set for bails only. */

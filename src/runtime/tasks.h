@@ -104,6 +104,7 @@ static inline int frit_matrix_product(frit_launch *launch, int dtype, int float_
                      : FRIT_DECLINED;
     if (status != FRIT_DECLINED)
         return status;
+    launch->product = kernel;
     return launch->host->matmul(launch, dtype, rank, operands) ? FRIT_STATUS_HOST : 0;
 }
 

@@ -106,6 +106,8 @@ static void bad_expressions_are_refused(void)
     frit_program *other = frit_program_new(engine, "other");
     REFUSED(MAP(other, "neg", x), "another program");
     REFUSED(frit_kernel_new(p, "split-mode=0"), "split-mode");
+    REFUSED(frit_kernel_new(p, "profiling=1"), "profiling needs Python");
+    REFUSED(frit_kernel_new(p, "strict-scope-check=bypass"), "must be abort");
     REFUSED(frit_kernel_new(p, "compile-options=--no-such-flag"), "no-such-flag");
     frit_program_free(other);
     frit_program_free(p);

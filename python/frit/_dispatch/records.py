@@ -52,7 +52,7 @@ class Build(NamedTuple):
     graph: str  # After the passes.
     source: str
     preconditions: tuple[str, ...]
-    kernels: tuple[str, ...]  # The label of each sub-kernel.
+    parts: tuple[tuple[Any, ...], ...]  # As in src/codegen/outline.h.
     compiled: bool  # Or else it came from the disk cache.
     warning: str
 
