@@ -1,10 +1,11 @@
 """A JIT compiler for ordinary NumPy code."""
 
-from frit import labels, timers
+from frit import _startup, labels, timers  # noqa: F401
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
 from frit._dispatch import miss as _miss  # noqa: F401 (Every first call would wait for it.)
 from frit._errors import GraphBreakError
+from frit._explain import explain, report
 from frit._export import export
 from frit._gradient import grad, value_and_grad, vjp
 from frit._jit import jit, stats
@@ -17,12 +18,14 @@ __all__ = [
     "OptionError",
     "__version__",
     "config",
+    "explain",
     "export",
     "grad",
     "implements",
     "jit",
     "labels",
     "parse_options",
+    "report",
     "stats",
     "timers",
     "to_static",

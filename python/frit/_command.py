@@ -1,12 +1,15 @@
 """The `frit` command."""
 
 import argparse
+import contextlib
 import json
 import os
 import platform
+import runpy
 import sys
 import tempfile
 import time
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +19,9 @@ import numpy as np
 
 import frit
 from frit import _core
+from frit._dispatch.site import Site
+from frit._report.report import Report, as_json
+from frit._report.trial import with_profiling
 
 _VECTOR_FEATURES = ("sse4_2", "avx", "avx2", "fma", "avx512f", "asimd", "sve")
 
@@ -131,6 +137,43 @@ def _doctor(options: argparse.Namespace) -> int:
     return 0 if all(finding["ok"] for finding in findings.values()) else 1
 
 
+def _run_script(script: str, arguments: list[str]) -> int:
+    """As `python SCRIPT` would. Returns its exit status."""
+    sys.argv = [script, *arguments]
+    sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
+    path = os.path.abspath(script)
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as stop:
+        if isinstance(stop.code, int | None):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+        return 1
+    except (Exception, KeyboardInterrupt) as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename != path:
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames)
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return 0
+
+
+def _run(options: argparse.Namespace) -> int:
+    open(options.script, "rb").close()  # A missing script is our error, and gets no report.
+    if options.profile or any(path.lower().endswith(".json") for path in options.save):
+        frit.config.options = with_profiling(frit.config.options)
+
+    Site.roll = sites = []
+    start_folder = os.getcwd()
+    with contextlib.redirect_stdout(sys.stderr if options.json else sys.stdout):
+        status = _run_script(options.script, options.arguments)
+    report = Report(options.script, sites)
+    _show(options, as_json(report), ["", str(report)])
+    for path in options.save:
+        report.save(os.path.join(start_folder, path))
+    return status
+
+
 def _add_command(
     commands: Any, name: str, summary: str, run: Callable[[argparse.Namespace], int] | None = None
 ) -> argparse.ArgumentParser:
@@ -149,6 +192,18 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"frit {frit.__version__}")
     _add_json_flag(parser, default=False)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    run = _add_command(commands, "run", "run a script, then report on what it jitted", _run)
+    run.add_argument("--profile", action="store_true", help="time each kernel")
+    run.add_argument(
+        "--save",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="also write the report as a page (.html), a Chrome trace (.json) or text (.txt)",
+    )
+    run.add_argument("script", metavar="SCRIPT")
+    rest = run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the script")
+    rest.required = False
     _add_command(commands, "config", "show every setting", _config)
     _add_command(commands, "doctor", "check the installation by compiling a function", _doctor)
     cache = _add_command(commands, "cache", "show or clear the cache of compiled code")

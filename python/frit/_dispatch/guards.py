@@ -127,21 +127,21 @@ class Wording:
         return spellings[g.probe]()
 
 
-def _wording(site: Site, record: Record) -> tuple[Wording, list[Guard]]:
+def wording_of(site: Site, record: Record) -> tuple[Wording, list[Guard]]:
     guards = list(map(Guard._make, record.capture.guards))
     return Wording(site.function, guards), guards
 
 
 def describe(site: Site, record: Record) -> list[str]:
     """All that a variant assumes: its guards, then its preconditions."""
-    wording, guards = _wording(site, record)
+    wording, guards = wording_of(site, record)
     return [*map(wording.guard, guards), *(record.build.preconditions if record.build else ())]
 
 
 def explain_miss(site: Site, variant: _core.Variant, call: Call) -> str:
     record = variant.record
     if failed := reference.first_failure(record.capture.guards, call):
-        return f"this no longer holds: {_wording(site, record)[0].guard(failed)}"
+        return f"this no longer holds: {wording_of(site, record)[0].guard(failed)}"
     number = site.unmet(variant, call)
     if number is None or not record.build:
         return ""
@@ -150,7 +150,7 @@ def explain_miss(site: Site, variant: _core.Variant, call: Call) -> str:
 
 def describe_tree(site: Site) -> str:
     variants = site.variants
-    wording = _wording(site, variants[-1].record)[0]
+    wording = wording_of(site, variants[-1].record)[0]
 
     def outcome(variant: _core.Variant) -> str:
         if variant.native:

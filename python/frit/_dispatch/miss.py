@@ -168,6 +168,10 @@ class Miss:
         variant = self.capture()
         record = variant.record
         site.totals.captures += 1
+        if config.collect_info:
+            from frit._report import info
+
+            info.note_variant(site, record)
         if record.cause:
             _log(2, f"capturing {site.name} again, because {record.cause}")
 

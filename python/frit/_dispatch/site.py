@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from frit import _core
 
@@ -25,6 +25,8 @@ class Totals:
 
 
 class Site(_core.Dispatcher):
+    roll: ClassVar[list[Site] | None] = None  # Under `frit run`, each function that was jitted.
+
     def __init__(
         self,
         function: Callable[..., Any],
@@ -38,6 +40,8 @@ class Site(_core.Dispatcher):
         self.fullgraph = fullgraph
         self.options = options
         self.totals: Totals = root.totals if root else Totals()
+        if Site.roll is not None and not root:
+            Site.roll.append(self)
 
     def wrap(self) -> _core.Jitted:
         function = self.function

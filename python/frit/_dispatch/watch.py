@@ -1,6 +1,9 @@
 """The path of a call under the settings that observe it, in place of ext/dispatch/dispatch.c."""
 
+import contextvars
+import functools
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from frit import _core
@@ -11,6 +14,11 @@ from frit._dispatch.site import Site
 from frit._log import log
 
 _PHASES = ("guards", "capture", "C compiler", "native code")
+
+# Within `frit.explain`, the dispatcher that stands in for each jitted function's.
+twins: contextvars.ContextVar[Mapping[Site, Site] | None] = contextvars.ContextVar(
+    "frit.twins", default=None
+)
 
 
 def _guarded(site: Site, call: Call) -> list[_core.Variant]:
@@ -57,12 +65,21 @@ def _run(site: Site, call: Call) -> Any:
         return run_plain(call)
     if not variant.native:
         return site.run(variant, call)
+    launch = functools.partial(_launch, site, variant, call)
     if config.check:
-        return check.run_both(site.name, variant.record, call, lambda: _launch(site, variant, call))
-    return _launch(site, variant, call)
+        launch = functools.partial(check.run_both, site.name, variant.record, call, launch)
+    if config.collect_info:
+        from frit._report import info
+
+        return info.note_launch(site, variant.record, call, launch)
+    return launch()
 
 
 def watch(site: Site, call: Call) -> Any:
+    if not site.root and (stand_ins := twins.get()) is not None:
+        site.calls -= 1
+        site = stand_ins[site]
+        site.calls += 1
     if not config.step_profiler or clock.step.get() is not None:
         return _run(site, call)
 

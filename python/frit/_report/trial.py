@@ -1,0 +1,54 @@
+"""The one call that `frit.explain` makes. Each jitted function in it is served by a fresh twin."""
+
+import time
+from collections.abc import Callable
+from types import MethodType
+from typing import Any
+
+import frit._dispatch.miss  # noqa: F401  (So that loading it is not timed as the user's Python.)
+from frit import _core
+from frit._dispatch import watch
+from frit._dispatch.site import Site
+from frit._errors import GraphBreakError
+from frit._jit import jit, site_of
+from frit._report import model
+from frit._report.copies import copy_of
+from frit._report.report import Report
+
+
+def with_profiling(options: str) -> str:
+    given = _core.parse_options(options, True) | {"profiling": 1}
+    return ":".join(f"{key}={value}" for key, value in given.items())
+
+
+class _Twins(dict[Site, Site]):
+    def __missing__(self, site: Site) -> Site:
+        twin = self[site] = Site(site.function, site.fullgraph, with_profiling(site.options))
+        return twin
+
+
+def run_trial(fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Report:
+    if not callable(fn):
+        raise TypeError(f"frit.explain needs a function or another callable, not {fn!r}")
+    if isinstance(fn, MethodType):
+        fn, args = fn.__func__, (fn.__self__, *args)
+    jitted: Any = fn if isinstance(fn, _core.Jitted) else jit(fn)
+    function, args, kwargs = copy_of((jitted._function, args, kwargs))
+
+    twins, refusals = _Twins(), []
+    token = watch.twins.set(twins)
+    _core.count_explanations(1)
+    start = time.perf_counter()
+    try:
+        jitted._serving(function)(*args, **kwargs)
+    except GraphBreakError as error:
+        refusals.append(model.Break(error.reason, error.hint, error.filename, error.lineno))
+    finally:
+        seconds = time.perf_counter() - start
+        _core.count_explanations(-1)
+        watch.twins.reset(token)
+
+    report = Report(site_of(jitted).name, list(twins.values()), seconds)
+    report.breaks += refusals
+    report.recompiles[:0] = model.recompiles_of(twins)
+    return report
