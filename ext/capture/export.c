@@ -119,8 +119,23 @@ static frit_result *export_instance(frit_export *x, frit_object *instance)
     return result;
 }
 
+/* Whether Python would get two objects where the program has one. */
+static bool may_lose_identity(frit_export *x, const frit_object *object)
+{
+    if (!object->frozen || object->type == &PyTuple_Type)
+        return object->repeats;
+    if (!x->copy) {
+        x->copy = object;
+        x->copy_in_record = x->record;
+        return false;
+    }
+    return !(x->record && x->copy_in_record) && x->copy->type == object->type;
+}
+
 static frit_result *export_object(frit_export *x, frit_object *object)
 {
+    if (may_lose_identity(x, object))
+        return frit_break(x->ev, FRIT_BREAK_ESCAPES, "an object that a loop has put in two places");
     object->published = x->has_object = true;
     const frit_value *contents = object->contents.value;
     if (object->kind == FRIT_OBJECT_DICT)

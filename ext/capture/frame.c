@@ -44,17 +44,18 @@ const frit_origin *frit_phi_origin(frit_eval *ev, const frit_member *member)
     return origin;
 }
 
+/* A site's children form a trie on the bits of their offsets. */
 static frit_site *child_site(frit_eval *ev, frit_site *parent, const frit_instruction *instruction)
 {
-    frit_site *site = parent->first_child;
-    while (site && site->instruction != instruction)
-        site = site->sibling;
-    if (!site) {
-        site = FRIT_NEW(ev->ctx, frit_site, 1);
-        *site = (frit_site){.instruction = instruction, .sibling = parent->first_child};
-        parent->first_child = site;
+    frit_site **link = &parent->children;
+    for (int bits = instruction->offset / 2; *link && (*link)->instruction != instruction;
+         bits /= 2)
+        link = &(*link)->siblings[bits % 2];
+    if (!*link) {
+        *link = FRIT_NEW(ev->ctx, frit_site, 1);
+        (*link)->instruction = instruction;
     }
-    return site;
+    return *link;
 }
 
 frit_site *frit_current_site(frit_eval *ev, frit_frame *frame)

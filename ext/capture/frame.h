@@ -37,7 +37,7 @@ void frit_run_pending(frit_eval *ev, frit_frame *frame, int after, int end);
 /* Blocks: capture/block.c */
 
 /* Each ends the path. With `specialise`, a test of sizes and int arguments is a precondition. */
-void frit_run_block(frit_eval *ev, frit_frame *frame, int block, bool specialise);
+void frit_run_block(frit_eval *ev, frit_frame *frame, int index, bool specialise);
 /* Runs a `for` over a generator, whose FOR_ITER is in `block`. */
 void frit_consume_generator(frit_eval *ev, frit_frame *frame, int block);
 

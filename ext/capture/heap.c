@@ -18,6 +18,7 @@ frit_object *frit_object_new(frit_heap *heap, frit_object_kind kind, PyTypeObjec
         .self = FRIT_COPY(heap->ctx, frit_value, &self, 1),
         .route = route,
         .born = {.owner = object},
+        .birth = heap->now->depth,
         .contents = {.owner = object, .value = contents},
     };
     if (route)

@@ -34,6 +34,7 @@ struct frit_object {
     const frit_value *self;
     const frit_route *route; /* Null unless it is the caller's. */
     frit_member born;        /* Holds a value on the paths that made the object. */
+    size_t birth;            /* The depth of the moment before it was made. */
     frit_member contents;
     frit_member_list members;
 
@@ -43,6 +44,7 @@ struct frit_object {
     /* These hold for all paths. */
     bool frozen;    /* It has been copied, so a change would reach only one of its names. */
     bool published; /* One of the caller's objects may refer to it. */
+    bool repeats;   /* A run-time list that may hold one object twice. */
     bool written;
     struct frit_site *grown_by;       /* A loop that made the list one of run time. */
     uint32_t fresh, visited, reached; /* Marks: see capture/pattern.h. */

@@ -101,6 +101,13 @@ static const frit_value *contents_to_change(frit_eval *ev, frit_object *list)
     return frit_may_change(ev, list) ? frit_force(ev, list->contents.value) : NULL;
 }
 
+static bool may_be_added_again(const frit_eval *ev, const frit_object *object)
+{
+    const frit_open_loop *loop = ev->machine->loop;
+    return object && !object->route &&
+           (object->frozen || (loop && object->birth < loop->entry->depth));
+}
+
 bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
 {
     const frit_value *contents = item ? contents_to_change(ev, list) : NULL;
@@ -110,6 +117,7 @@ bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
         return frit_assign_member(
             ev, &list->contents,
             frit_join_tuples(ev, contents, &(frit_value){.count = 1, .items = &item}));
+    list->repeats |= may_be_added_again(ev, item->object);
     contents = frit_records_for(ev, contents, item);
     return contents && frit_records_push(ev, contents, item) &&
            frit_assign_member(ev, &list->contents, contents);

@@ -26,7 +26,7 @@ enum {
  * keeps what they have learnt. */
 typedef struct frit_site {
     const frit_instruction *instruction;
-    struct frit_site *first_child, *sibling;
+    struct frit_site *children, *siblings[2];
     bool unroll, stay_rolled;          /* Of a loop. */
     const struct frit_pattern **hints; /* By slot: what it carried within loop nest `nest`. */
     uint32_t nest;

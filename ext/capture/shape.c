@@ -48,19 +48,40 @@ static frit_leaf leaf(frit_node *node, frit_range range)
     return (frit_leaf){.node = node, .type = node->type, .range = range};
 }
 
+static bool at_most(frit_builder *b, frit_node *x, frit_node *y)
+{
+    return frit_prove(b, frit_binary(b, FRIT_OP_LE, x, y));
+}
+
+/* The node's range, narrowed to that of a size or an offset where the facts at the cursor allow. */
+static frit_range range_here(frit_builder *b, frit_node *node)
+{
+    frit_range range = node->range;
+    if (range.high > FRIT_MAX_SIZE && at_most(b, node, frit_int(b, FRIT_MAX_SIZE)))
+        range.high = FRIT_MAX_SIZE;
+    if (range.low < 0 && range.high >= 0 && at_most(b, frit_int(b, 0), node))
+        range.low = 0;
+    else if (range.low < -FRIT_MAX_SIZE && at_most(b, frit_int(b, -FRIT_MAX_SIZE), node))
+        range.low = -FRIT_MAX_SIZE;
+    /* Facts that contradict each other are those of a path that is never taken. */
+    return range.low <= range.high ? range : node->range;
+}
+
+/* A loop tells only three ranges apart, so that they settle quickly. */
+static frit_range rounded(frit_range range)
+{
+    if (range.low < -FRIT_MAX_SIZE || range.high > FRIT_MAX_SIZE)
+        return FRIT_ANY_INT;
+    return range.low < 0 ? any_stride : any_dimension;
+}
+
 static const frit_shape *number_shape(frit_merger *m, const frit_value *value, frit_node *node)
 {
-    frit_builder *b = m->ev->b;
     frit_range range = FRIT_ANY_INT;
-    if (node->type.dtype == FRIT_I64 && m->mode != FRIT_MERGE_RECORD) {
-        range = node->range;
-        if (range.low < 0 && range.high >= 0 &&
-            frit_prove(b, frit_binary(b, FRIT_OP_LE, frit_int(b, 0), node)))
-            range.low = 0;
-        /* A loop keeps only the sign, so that its ranges settle at once. */
-        if (m->mode == FRIT_MERGE_LOOP)
-            range = (frit_range){range.low < 0 ? INT64_MIN : 0, INT64_MAX};
-    }
+    if (node->type.dtype == FRIT_I64 && m->mode != FRIT_MERGE_RECORD)
+        range = range_here(m->ev->b, node);
+    if (m->mode == FRIT_MERGE_LOOP)
+        range = rounded(range);
     frit_shape *shape = new_shape(m->ev, value, 1, 0);
     shape->leaves[0] = leaf(node, range);
     shape->leaves[0].python_int = node->type.dtype == FRIT_I64 && frit_is_python_number(value);

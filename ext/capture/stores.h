@@ -39,6 +39,8 @@ typedef struct {
     const frit_region *record; /* Where the fields of the current record are read, if any is. */
     bool has_identity;         /* It has met an array or an object that the program made... */
     bool has_object;           /* ...or such an object, which may yet change. */
+    const frit_object *copy;   /* The first copy of an object that it has met. */
+    bool copy_in_record;
     int depth;
 } frit_export;
 

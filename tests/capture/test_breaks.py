@@ -72,7 +72,23 @@ def keyed_by_step(a):
     return sums
 
 
+def repeated(a):
+    rows, row = [], [0.0]
+    while len(rows) < a[0]:
+        rows.append(row)
+    return rows
+
+
+def two_names(a):
+    first = second = None
+    for x in a[a > 0]:
+        first = second = [x]
+    return first, second
+
+
 BREAKS = [
+    (repeated, "in two places"),
+    (two_names, "in two places"),
     (keyed_by_step, "the size of a loop that must be unrolled"),
     (lambda a: a[tuple(int(x) for x in a[a > 8] * 0)], "the number of indices"),
     (lambda a: print(a), "'print' has no Python code"),
