@@ -88,7 +88,13 @@ def _logarithm(x: Any) -> float:
 
 @defines(math.log)
 def log(x: Any, base: Any = ABSENT, /) -> float:
-    return _logarithm(x) if base is ABSENT else _logarithm(x) / _logarithm(base)
+    if base is ABSENT:
+        return _logarithm(x)
+    y = _logarithm(x) / _logarithm(base)
+    # Programs count digits by truncating this, so near a whole number every bit must match.
+    if isinstance(x, (int, np.integer)) and abs(y - np.rint(y)) < 1e-12:
+        return common.from_python((), float, math.log, x, base).item()
+    return y
 
 
 @defines(math.isnan)
