@@ -96,7 +96,7 @@ static void survey_serial(survey *s, frit_node *statement)
     if (statement->op == FRIT_OP_EACH && !frit_enclosing_each(statement))
         note_members(s, serial, statement);
     else if (frit_is_loop(statement) || statement->op == FRIT_OP_STORE ||
-             statement->op == FRIT_OP_IF)
+             statement->op == FRIT_OP_STRIP || statement->op == FRIT_OP_IF)
         note_line(s, serial, statement->origin);
     note_operands(s, serial, NULL, statement);
 

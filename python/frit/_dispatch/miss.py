@@ -22,6 +22,8 @@ from frit._export import export_call
 from frit._installed import is_installed
 
 _SCALAR_OPS_IN_A_LAUNCH = 24  # About what Python does in the time that a launch takes.
+_ASK_FOR_AN_EDIT = ("HANDLER", "VARIES", "GENERATOR")  # Their hints are no use in a library.
+_LIBRARY_HINT = "The code around the call still compiles; keep the call out of inner loops."
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _process = Totals()
@@ -103,6 +105,7 @@ class Miss:
                 code, _, line = (own or users)[-1]
                 if code is not users[-1][0]:
                     reason += f", in the library function {users[-1][0].co_qualname}"
+                    hint = _LIBRARY_HINT if kind in _ASK_FOR_AN_EDIT else hint
                 record.why = Break(kind, reason, hint, code.co_filename, line, users)
         return variant
 

@@ -41,10 +41,14 @@ def highlight(source: str, language: str) -> list[str]:
 
 def _marks(report: Report) -> dict[str, dict[int, _Marks]]:
     files: dict[str, dict[int, _Marks]] = defaultdict(lambda: defaultdict(_Marks))
-    for kernel in text.ranked_kernels(report):
-        for filename, lineno in kernel.lines:
+    kernels = text.ranked_kernels(report)
+    taken = {line for k in kernels if k.kind != "serial" for line in (*k.lines, *k.callers)}
+    for kernel in kernels:
+        # Serial code has a hand in nearly every line, and is shown only where it is all there is.
+        hidden = taken if kernel.kind == "serial" else set()
+        for filename, lineno in set(kernel.lines) - hidden:
             files[filename][lineno].kernels.append(kernel)
-        for filename, lineno in kernel.callers:
+        for filename, lineno in set(kernel.callers) - hidden:
             files[filename][lineno].inlined.append(kernel)
     for each in report.breaks:
         files[each.filename][each.lineno].breaks.append(each)
@@ -65,8 +69,9 @@ def _in_context(source: str, marked: set[int]) -> list[int]:
     return sorted(marked.union(*(lines for lines in functions if marked.intersection(lines))))
 
 
-def _rows(lineno: int, code: str, marks: _Marks) -> Iterator[Html]:
-    chips = [*map(chip, marks.kernels), *(chip(kernel, hollow=True) for kernel in marks.inlined)]
+def _rows(lineno: int, code: str, marks: _Marks, total: float) -> Iterator[Html]:
+    chips = [chip(kernel, share=kernel.seconds / total) for kernel in marks.kernels]
+    chips += [chip(kernel, hollow=True) for kernel in marks.inlined]
     if len(chips) > _MOST_CHIPS:
         rest = [kernel.name for kernel in marks.kernels + marks.inlined][_MOST_CHIPS - 1 :]
         more = tag("span", f"+{len(rest)}", class_="quiet", title=", ".join(rest))
@@ -83,17 +88,18 @@ def _rows(lineno: int, code: str, marks: _Marks) -> Iterator[Html]:
         yield tag("tr", tag("td", colspan="2"), note, class_="broken note")
 
 
-def _listing(filename: str, marks: dict[int, _Marks]) -> Html:
+def _listing(filename: str, marks: dict[int, _Marks], total: float) -> Html:
     source = "".join(linecache.getlines(filename))
     code = dict(enumerate(highlight(source, "python"), 1))
     shown, rows = _in_context(source, set(marks)), []
     for previous, lineno in zip([shown[0] - 1, *shown], shown, strict=False):
         if lineno > previous + 1:
             rows.append(tag("tr", tag("td", colspan="3"), class_="gap"))
-        rows += _rows(lineno, code.get(lineno, ""), marks.get(lineno, _Marks()))
+        rows += _rows(lineno, code.get(lineno, ""), marks.get(lineno, _Marks()), total)
     title = tag("h3", os.path.basename(filename), title=filename)
     return tag("div", title, tag("table", join(rows), class_="listing"), class_="card")
 
 
 def listings(report: Report) -> Iterator[Html]:
-    return (_listing(filename, marks) for filename, marks in _marks(report).items())
+    total = sum(report.times.values()) or 1.0
+    return (_listing(filename, marks, total) for filename, marks in sorted(_marks(report).items()))

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from frit._report.model import Kernel
 from frit._report.text import kind_of
 
+_NOTABLE_SHARE = 0.05
+
 
 class Html(str):
     """Markup, which is not escaped again."""
@@ -20,6 +22,7 @@ def tag(name: str, *content: str, **attributes: str) -> Html:
     return Html(f"<{name}{spelled}>{join(content)}</{name}>")
 
 
-def chip(kernel: Kernel, hollow: bool = False) -> Html:
+def chip(kernel: Kernel, hollow: bool = False, share: float = 0.0) -> Html:
     classes = f"chip {kernel.kind}" + " hollow" * hollow
-    return tag("span", kernel.name, class_=classes, title=f"{kind_of(kernel)}, {kernel.where}")
+    name = kernel.name + f" {share:.0%}" * (share >= _NOTABLE_SHARE)
+    return tag("span", name, class_=classes, title=f"{kind_of(kernel)}, {kernel.where}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -121,9 +122,11 @@ def _user_frames(position: tuple[Any, ...] | None) -> list[Line]:
     return [line for line in frames if not is_installed(line.filename)] or frames
 
 
-def _kernels(parts: tuple[tuple[Any, ...], ...], numbers: Iterator[int]) -> dict[int, Kernel]:
+def _kernels(
+    parts: tuple[tuple[Any, ...], ...], numbers: Iterator[int], serial_name: str
+) -> dict[int, Kernel]:
     names = {
-        k: f"k{next(numbers)}"
+        k: serial_name if kind == "serial" else f"k{next(numbers)}"
         for k, (kind, _, positions, *_) in enumerate(parts)
         if positions or kind != "call"  # The passes may have removed a call.
     }
@@ -164,7 +167,7 @@ def graphs_of(sites: Iterable[Site]) -> list[Graph]:
         record, measured = variant.record, variant.profile()
         if not (build := record.build):
             continue
-        kernels = _kernels(build.parts, numbers)
+        kernels = _kernels(build.parts, numbers, f"s{record.number}")
         if profile := Profile(*measured) if measured else None:
             _charge(kernels, profile)
         graph = Graph(
@@ -192,11 +195,12 @@ def breaks_of(sites: Iterable[Site]) -> list[Break]:
 
 
 def recompiles_of(sites: Iterable[Site]) -> list[str]:
-    return [
+    causes = Counter(
         f"{site.name} was captured again, because {variant.record.cause}"
         for site, variant in variants_of(sites)
         if variant.record.cause
-    ]
+    )
+    return [cause + f" ({count} times)" * (count > 1) for cause, count in causes.items()]
 
 
 def merge_copies(kernels: list[Kernel]) -> list[Kernel]:

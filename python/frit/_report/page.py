@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib import resources
 from typing import TYPE_CHECKING
@@ -36,7 +35,8 @@ def _time_bar(report: Report) -> Html:
 
 def _thread_times(kernel: Kernel) -> Iterator[Html]:
     for thread, (work, wait) in sorted(kernel.threads.items()):
-        yield tag("div", f"{thread}: {text.duration(work)} + {text.duration(wait)}")
+        waited = f" + {text.duration(wait)}" if wait else ""
+        yield tag("div", f"{thread}: {text.duration(work)}{waited}")
 
 
 def _kernel_table(kernels: list[Kernel], total: float) -> Html:
@@ -96,11 +96,10 @@ def _graph(graph: Graph) -> Html:
 
 def fragment(report: Report) -> Html:
     """All of its styles are scoped, so that it can sit in a notebook."""
-    causes = [f"{c} ({n} times)" if n > 1 else c for c, n in Counter(report.recompiles).items()]
     sections = {
         "Source": list(listing.listings(report)),
         "Kernels": list(_kernels(report)),
-        "Recompiles": [_items(causes)] if causes else [],
+        "Recompiles": [_items(report.recompiles)] if report.recompiles else [],
         "Graphs": list(map(_graph, report.graphs)),
     }
     style = resources.files("frit._report").joinpath("page.css").read_text("utf-8")

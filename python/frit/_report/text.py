@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import linecache
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -79,10 +78,10 @@ def _table(rows: list[list[str]], right_aligned: range) -> Iterator[str]:
 
 def _kernels(report: Report) -> Iterator[str]:
     kernels, total = ranked_kernels(report), sum(report.times.values())
-    rows = [["kernel", "kind", *(["time", "share", "runs"] if total else []), "label", "lines"]]
+    rows = [["kernel", "kind", *(["time", "share", "runs"] if total else []), "lines", "label"]]
     for k in kernels[:_MOST_ROWS]:
         measured = [duration(k.seconds), f"{k.seconds / total:.0%}", str(k.runs)] if total else []
-        rows.append([k.name, k.kind, *measured, k.label, k.where])
+        rows.append([k.name, k.kind, *measured, k.where, k.label])
     yield from _table(rows, range(2, 5 if total else 0))
     if rest := kernels[_MOST_ROWS:]:
         seconds = f", in {duration(sum(kernel.seconds for kernel in rest))}" if total else ""
@@ -106,10 +105,7 @@ def write(report: Report) -> str:
             for graph in report.graphs
         ],
         "Not compiled": list(_breaks(report)),
-        "Recompiles": [
-            f"  {cause}" + f" ({count} times)" * (count > 1)
-            for cause, count in Counter(report.recompiles).items()
-        ],
+        "Recompiles": [f"  {cause}" for cause in report.recompiles],
         "Time": ["  " + ", ".join(f"{KINDS[k]} {duration(t)}" for k, t in shares)] * bool(shares),
         "Kernels": list(_kernels(report)) if report.graphs else [],
     }
