@@ -1,6 +1,7 @@
 #include "numeric/primitives.h"
 
 #include "boundary/host.h"
+#include "numeric/arguments.h"
 #include "numeric/asarray.h"
 #include "numeric/inline_ufuncs.h"
 #include "numeric/masks.h"
@@ -9,65 +10,6 @@
 #define PRIMITIVE(name)                                                       \
     static const frit_value *name(frit_eval *ev, const frit_value *const x[], \
                                   int count __attribute__((unused)))
-
-/* Reading arguments */
-
-static bool is_given(const frit_value *argument)
-{
-    return argument && !frit_is_constant(argument, Py_None);
-}
-
-static bool read_int(frit_eval *ev, const frit_value *value, int *number)
-{
-    int64_t wide;
-    frit_node *node = frit_numeric_index(ev, value);
-    if (!node || !frit_demand_int(ev, node, "an axis", &wide))
-        return false;
-    *number = (int)wide;
-    return true;
-}
-
-static bool read_axes(frit_eval *ev, const frit_value *value, frit_order *axes, int *count)
-{
-    frit_values items = {0};
-    *axes = frit_c_order();
-    if (is_given(value) && !(frit_items_of(ev, value, &items) && frit_allow_rank(ev, items.count)))
-        return false;
-    for (size_t k = 0; k < items.count; k++)
-        if (!read_int(ev, items.items[k], &axes->axes[k]))
-            return false;
-    if (count)
-        *count = (int)items.count;
-    return true;
-}
-
-static const char *read_text(frit_eval *ev, const frit_value *value)
-{
-    PyObject *text = frit_demand(ev, value, "a message");
-    const char *bytes = text ? PyUnicode_AsUTF8(text) : NULL;
-    if (text && !bytes)
-        frit_keep(ev, NULL);
-    return bytes ? frit_format(ev->ctx, "%s", bytes) : NULL;
-}
-
-static const frit_view *read_view(frit_eval *ev, const frit_value *value)
-{
-    value = frit_as_array(ev, value, NULL);
-    return value ? value->view : NULL;
-}
-
-static const frit_view **read_views(frit_eval *ev, const frit_value *sequence, int *count)
-{
-    frit_values items = {0};
-    if (!frit_items_of(ev, sequence, &items))
-        return NULL;
-    const frit_view **views = FRIT_NEW(ev->ctx, const frit_view *, items.count + 1);
-    for (size_t k = 0; k < items.count; k++)
-        if (!(views[k] = read_view(ev, items.items[k])))
-            return NULL;
-    *count = (int)items.count;
-    return views;
-}
 
 static const frit_value *ints_value(frit_eval *ev, int count, const int numbers[])
 {
@@ -135,7 +77,7 @@ static frit_failure_kind failure_kind(const frit_value *error)
 PRIMITIVE(require)
 {
     frit_node *condition = frit_truth_of(ev, x[0]), *details[FRIT_MAX_DETAILS];
-    const char *message = condition ? read_text(ev, x[2]) : NULL;
+    const char *message = condition ? frit_read_message(ev, x[2]) : NULL;
     if (!message)
         return NULL;
     for (int k = 0; k < FRIT_MAX_DETAILS; k++)
@@ -151,44 +93,8 @@ PRIMITIVE(require)
 
 PRIMITIVE(unsupported)
 {
-    const char *reason = read_text(ev, x[0]);
+    const char *reason = frit_read_message(ev, x[0]);
     return reason ? frit_break(ev, FRIT_BREAK_LIBRARY, reason) : NULL;
-}
-
-/* Callbacks */
-
-static frit_node *cast_number(frit_eval *ev, const frit_value *number, frit_dtype dtype)
-{
-    if (!(number = frit_force(ev, number)))
-        return NULL;
-    if (!frit_is_numeric(number) || (number->view && number->view->rank))
-        return frit_break(ev, FRIT_BREAK_OPERANDS, "an element", frit_type_of(number)->tp_name);
-    frit_node *x = frit_element_of(ev, number);
-    return x ? frit_cast(ev->b, dtype, x) : frit_convert(ev, number, dtype);
-}
-
-typedef struct {
-    const frit_value *number;
-    frit_dtype dtype;
-} cast;
-
-static const frit_value *cast_alternative(frit_eval *ev, void *data)
-{
-    frit_node *x = cast_number(ev, ((cast *)data)->number, ((cast *)data)->dtype);
-    return x ? frit_scalar_value(ev, x, false) : NULL;
-}
-
-/* Inlines the callback. A result that is wanted comes as a NumPy scalar. */
-static const frit_value *call_back(frit_eval *ev, const frit_value *function, const frit_nest *nest,
-                                   const frit_dtype *dtype)
-{
-    frit_dims index = {nest->rank, {0}};
-    memcpy(index.dims, nest->indices, sizeof index.dims);
-    const frit_value *argument = frit_shape_value(ev, &index);
-    const frit_value *result = frit_invoke(ev, function, &(frit_args){1, &argument, NULL});
-    if (!result || !dtype)
-        return result;
-    return frit_force(ev, frit_for_alternatives(ev, cast_alternative, &(cast){result, *dtype}));
 }
 
 /* Making arrays */
@@ -198,7 +104,7 @@ static const frit_view *allocate(frit_eval *ev, const frit_value *lengths, const
 {
     frit_dims shape;
     frit_dtype dtype;
-    if (!frit_read_dtype(ev, type, &dtype) || !read_axes(ev, axes, order, NULL) ||
+    if (!frit_read_dtype(ev, type, &dtype) || !frit_read_axes(ev, axes, order, NULL) ||
         !frit_read_shape(ev, lengths, &shape))
         return NULL;
     return frit_new_array(ev->b, dtype, &shape, order);
@@ -218,7 +124,7 @@ PRIMITIVE(tabulate)
         return NULL;
     frit_dims shape = frit_dims_of(result);
     frit_nest nest = frit_begin_nest(ev->b, shape.rank, shape.dims, order.axes);
-    const frit_value *element = call_back(ev, x[2], &nest, &result->array->type.dtype);
+    const frit_value *element = frit_inline_callback(ev, x[2], &nest, &result->array->type.dtype);
     if (!element)
         return NULL;
     frit_view_store(ev->b, result, nest.indices, element->node);
@@ -241,24 +147,24 @@ PRIMITIVE(memory_order)
 PRIMITIVE(asarray)
 {
     frit_dtype dtype;
-    if (is_given(x[1]) && !frit_read_dtype(ev, x[1], &dtype))
+    if (frit_is_given(x[1]) && !frit_read_dtype(ev, x[1], &dtype))
         return NULL;
-    return frit_as_any_array(ev, x[0], is_given(x[1]) ? &dtype : NULL);
+    return frit_as_any_array(ev, x[0], frit_is_given(x[1]) ? &dtype : NULL);
 }
 
 PRIMITIVE(astype)
 {
     frit_dtype dtype;
     frit_order order;
-    const frit_view *view = read_view(ev, x[0]);
-    if (!view || !frit_read_dtype(ev, x[1], &dtype) || !read_axes(ev, x[2], &order, NULL))
+    const frit_view *view = frit_read_view(ev, x[0]);
+    if (!view || !frit_read_dtype(ev, x[1], &dtype) || !frit_read_axes(ev, x[2], &order, NULL))
         return NULL;
     return new_value(ev, frit_copy(ev->b, view, dtype, &order));
 }
 
 PRIMITIVE(nonzero)
 {
-    const frit_view *view = read_view(ev, x[0]), *indices[FRIT_MAX_RANK];
+    const frit_view *view = frit_read_view(ev, x[0]), *indices[FRIT_MAX_RANK];
     const frit_value *arrays[FRIT_MAX_RANK];
     if (!view)
         return NULL;
@@ -273,7 +179,7 @@ PRIMITIVE(nonzero)
 PRIMITIVE(load)
 {
     frit_dims index;
-    const frit_view *view = read_view(ev, x[0]);
+    const frit_view *view = frit_read_view(ev, x[0]);
     if (!view || !frit_read_integers(ev, x[1], &index))
         return NULL;
     assert(index.rank == view->rank);
@@ -283,7 +189,7 @@ PRIMITIVE(load)
 PRIMITIVE(store)
 {
     frit_dims index;
-    frit_node *element = cast_number(ev, x[2], frit_dtype_of(x[0]));
+    frit_node *element = frit_cast_number(ev, x[2], frit_dtype_of(x[0]));
     if (!element || !frit_read_integers(ev, x[1], &index))
         return NULL;
     assert(index.rank == x[0]->view->rank);
@@ -297,7 +203,7 @@ PRIMITIVE(each)
     if (!frit_read_integers(ev, x[0], &shape))
         return NULL;
     frit_nest nest = frit_begin_nest(ev->b, shape.rank, shape.dims, NULL);
-    if (!call_back(ev, x[1], &nest, NULL))
+    if (!frit_inline_callback(ev, x[1], &nest, NULL))
         return NULL;
     frit_end_nest(ev->b, &nest);
     return frit_none_value(ev);
@@ -321,7 +227,7 @@ static bool read_promoted(frit_eval *ev, const frit_value *const x[], int count,
         *operand = (frit_operand){.view = operands[i]->view, .dtype = mapping->result};
         if (!operand->view || !operand->view->rank) {
             operand->view = NULL;
-            if (!(operand->node = cast_number(ev, operands[i], mapping->result)))
+            if (!(operand->node = frit_cast_number(ev, operands[i], mapping->result)))
                 return false;
         }
     }
@@ -388,7 +294,7 @@ PRIMITIVE(fold)
     if (!read_reduction(ev, x[0], x[2], &op, &dtype) || !frit_read_integers(ev, x[1], &shape))
         return NULL;
     frit_nest nest = frit_begin_nest(ev->b, shape.rank, shape.dims, NULL);
-    const frit_value *element = call_back(ev, x[3], &nest, &dtype);
+    const frit_value *element = frit_inline_callback(ev, x[3], &nest, &dtype);
     if (!element)
         return NULL;
     return frit_scalar_value(ev, frit_reduce_nest(ev->b, &nest, op, element->node), false);
@@ -400,10 +306,10 @@ PRIMITIVE(reduce)
     frit_dtype dtype;
     frit_order axes;
     int reduced;
-    const frit_view *view = read_view(ev, x[1]);
+    const frit_view *view = frit_read_view(ev, x[1]);
     PyObject *keep = view ? frit_demand(ev, x[4], "keepdims") : NULL;
     if (!keep || !read_reduction(ev, x[0], x[3], &op, &dtype) ||
-        !read_axes(ev, x[2], &axes, &reduced))
+        !frit_read_axes(ev, x[2], &axes, &reduced))
         return NULL;
     unsigned set = 0;
     for (int k = 0; k < reduced; k++)
@@ -428,7 +334,7 @@ PRIMITIVE(matmul)
 PRIMITIVE(transpose)
 {
     frit_order axes;
-    if (!read_axes(ev, x[1], &axes, NULL))
+    if (!frit_read_axes(ev, x[1], &axes, NULL))
         return NULL;
     return frit_view_value(ev, x[0], frit_view_permute(ev->b, x[0]->view, axes.axes));
 }
@@ -461,7 +367,7 @@ static const frit_value *read_only_value(frit_eval *ev, const frit_view *view)
 PRIMITIVE(broadcast_to)
 {
     frit_dims shape;
-    const frit_view *view = read_view(ev, x[0]);
+    const frit_view *view = frit_read_view(ev, x[0]);
     if (!view || !frit_read_shape(ev, x[1], &shape))
         return NULL;
     return read_only_value(ev, frit_broadcast_to(ev, view, &shape));
@@ -485,7 +391,7 @@ PRIMITIVE(diagonal)
     frit_builder *b = ev->b;
     const frit_view *view = x[0]->view;
     int first, second;
-    if (!read_int(ev, x[1], &first) || !read_int(ev, x[2], &second))
+    if (!frit_read_axis(ev, x[1], &first) || !frit_read_axis(ev, x[2], &second))
         return NULL;
     frit_node *m = view->axes[first].length, *n = view->axes[second].length;
     frit_node *length = frit_speculate(b, OP(LE, m, n)) ? m : OP(MIN, m, n);
@@ -499,7 +405,7 @@ PRIMITIVE(windows)
     const frit_view *view = x[0]->view;
     frit_node *length = frit_numeric_index(ev, x[2]);
     int axis;
-    if (!length || !read_int(ev, x[1], &axis) || !frit_allow_rank(ev, (size_t)view->rank + 1))
+    if (!length || !frit_read_axis(ev, x[1], &axis) || !frit_allow_rank(ev, (size_t)view->rank + 1))
         return NULL;
     frit_node *starts = frit_offset(b, frit_sub(b, view->axes[axis].length, length), 1);
     view = frit_view_windows(b, view, axis, starts, INT(1), length);
@@ -512,10 +418,10 @@ PRIMITIVE(call_loop)
 {
     int ignored;
     const char *error = NULL;
-    const frit_view **outputs = read_views(ev, x[1], &ignored);
-    const frit_view **inputs = outputs ? read_views(ev, x[2], &ignored) : NULL;
+    const frit_view **outputs = frit_read_views(ev, x[1], &ignored);
+    const frit_view **inputs = outputs ? frit_read_views(ev, x[2], &ignored) : NULL;
     PyObject *gufunc = inputs ? frit_demand(ev, x[0], "the gufunc") : NULL;
-    if (!gufunc || (is_given(x[3]) && !(error = read_text(ev, x[3]))))
+    if (!gufunc || (frit_is_given(x[3]) && !(error = frit_read_message(ev, x[3]))))
         return NULL;
     if (!frit_call_loop(ev->boundary, ev->b, gufunc, inputs, outputs, error))
         return frit_break(ev, FRIT_BREAK_OPERANDS, ((PyUFuncObject *)gufunc)->name, "these dtypes");
@@ -526,7 +432,7 @@ PRIMITIVE(call_python)
 {
     int written;
     frit_values given = {0};
-    const frit_view **outputs = read_views(ev, x[1], &written);
+    const frit_view **outputs = frit_read_views(ev, x[1], &written);
     if (!outputs || !frit_items_of(ev, x[2], &given))
         return NULL;
 

@@ -7,8 +7,6 @@ import rows
 
 import frit
 
-DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split()]
-
 
 def table(text):
     """Return the rows in a block of text. A row is statements, then an expression, between `;`."""
