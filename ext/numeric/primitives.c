@@ -500,7 +500,7 @@ static const struct {
 static const frit_value *call_named(frit_eval *ev, const char *name, const frit_args *args)
 {
     size_t k = 0;
-    while (k < FRIT_COUNT(primitives) && strcmp(primitives[k].name, name))
+    while (k < FRIT_COUNT(primitives) && strcmp(primitives[k].name, name) != 0)
         k++;
     if (k == FRIT_COUNT(primitives) || args->keywords || args->count < primitives[k].fewest ||
         args->count > primitives[k].most)

@@ -7,11 +7,11 @@
 
 #include "numeric/convert.h"
 
-const frit_value *frit_python_unary(frit_eval *ev, frit_opcode op, const frit_value *x);
-const frit_value *frit_python_abs(frit_eval *ev, const frit_value *x);
+const frit_value *frit_python_unary(frit_eval *ev, frit_opcode op, const frit_value *value);
+const frit_value *frit_python_abs(frit_eval *ev, const frit_value *value);
 const frit_value *frit_python_binary(frit_eval *ev, frit_operator op, const frit_value *x,
                                      const frit_value *y);
-const frit_value *frit_python_compare(frit_eval *ev, int op, const frit_value *x,
+const frit_value *frit_python_compare(frit_eval *ev, int comparison, const frit_value *x,
                                       const frit_value *y);
 
 /* `pow(x, y, modulus)`, for ints. */
