@@ -102,6 +102,8 @@ def _converted(a: Array, dtype: Any, order: Any, copy: bool) -> Array:
 def array(
     object: Any, dtype: Any = None, *, copy: Any = True, order: Any = "K", ndmin: Any = 0
 ) -> Array:
+    if isinstance(copy, np._CopyMode):  # As SciPy passes it.
+        copy = (False, True, None)[prim.constant(int(copy._value_))]
     if copy is not None and not common.flag(copy):
         prim.unsupported("copy=False")
     if isinstance(object, np.ndarray):
