@@ -163,7 +163,8 @@ def _run(options: argparse.Namespace) -> int:
     if options.profile or any(path.lower().endswith(".json") for path in options.save):
         frit.config.options = with_profiling(frit.config.options)
 
-    Site.roll = sites = []
+    sites: list[Site] = []
+    Site.roll = sites
     start_folder = os.getcwd()
     with contextlib.redirect_stdout(sys.stderr if options.json else sys.stdout):
         status = _run_script(options.script, options.arguments)

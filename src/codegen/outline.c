@@ -26,7 +26,8 @@ static void note_line(survey *s, size_t part, const frit_origin *origin)
  * equal by chance. */
 static bool tells_its_line(const frit_node *value)
 {
-    return (frit_is_scalar_op(value->op) || value->op == FRIT_OP_SELECT) &&
+    return (frit_is_scalar_op(value->op) || value->op == FRIT_OP_SELECT ||
+            value->op == FRIT_OP_CAST) &&
            !frit_dtype_in(value->type.dtype, FRIT_BI);
 }
 

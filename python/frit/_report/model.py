@@ -149,9 +149,9 @@ def _charge(kernels: dict[int, Kernel], profile: Profile) -> None:
             kernel.runs += runs
             kernel.threads[thread] = ThreadTime(work / 1e9, wait / 1e9)
     *others, serial = kernels.values()
-    launch, wait = serial.threads.get(0, ThreadTime())
-    own = launch - wait - sum(kernel.seconds for kernel in others)
-    serial.threads[0] = ThreadTime(max(own, 0.0), wait)
+    launch, idle = serial.threads.get(0, ThreadTime())
+    own = launch - idle - sum(kernel.seconds for kernel in others)
+    serial.threads[0] = ThreadTime(max(own, 0.0), idle)
 
 
 def variants_of(sites: Iterable[Site]) -> Iterator[tuple[Site, _core.Variant]]:

@@ -31,7 +31,7 @@ def run_trial(fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, A
     if not callable(fn):
         raise TypeError(f"frit.explain needs a function or another callable, not {fn!r}")
     if isinstance(fn, MethodType):
-        fn, args = fn.__func__, (fn.__self__, *args)
+        return run_trial(fn.__func__, (fn.__self__, *args), kwargs)
     jitted: Any = fn if isinstance(fn, _core.Jitted) else jit(fn)
     function, args, kwargs = copy_of((jitted._function, args, kwargs))
 
