@@ -156,6 +156,7 @@ def test_logged_advection(caplog):
     report = frit.explain(mixed.logged_advection, tracer, wind, config | {"steps": 3}, history)
     logs = lines_of(mixed, '"advecting %d', '"step %d done"', '"step %4d')
     assert {each.lineno for each in report.breaks} == logs and not history
+    assert "in the library function Logger.info" in report.breaks[0].reason
     assert {each.filename for each in report.breaks} == {mixed.__file__}
     step = lines_of(mixed, "np.sign(a)", "padded =", "slope =", "flux =", "tracer = tracer")
     assert linenos(kernel for kernel in report.kernels if kernel.runs == 3) == step

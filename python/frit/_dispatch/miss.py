@@ -23,7 +23,7 @@ from frit._installed import is_installed
 
 _SCALAR_OPS_IN_A_LAUNCH = 24  # About what Python does in the time that a launch takes.
 _ASK_FOR_AN_EDIT = ("HANDLER", "VARIES", "GENERATOR")  # Their hints are no use in a library.
-_LIBRARY_HINT = "The code around the call still compiles; keep the call out of inner loops."
+_LIBRARY_HINT = "If speed matters, keep the call out of inner loops."
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _process = Totals()
@@ -102,9 +102,10 @@ class Miss:
             record.why = self._at_entry(kind, reason, hint)
             if users:
                 own = [frame for frame in users if not is_installed(frame[0].co_filename)]
-                code, _, line = (own or users)[-1]
-                if code is not users[-1][0]:
-                    reason += f", in the library function {users[-1][0].co_qualname}"
+                code, _, line = blamed = (own or users)[-1]
+                if blamed is not users[-1]:
+                    called = users[len(users) - users[::-1].index(blamed)][0]
+                    reason += f", in the library function {called.co_qualname}"
                     hint = _LIBRARY_HINT if kind in _ASK_FOR_AN_EDIT else hint
                 record.why = Break(kind, reason, hint, code.co_filename, line, users)
         return variant

@@ -204,11 +204,11 @@ def recompiles_of(sites: Iterable[Site]) -> list[str]:
 
 
 def merge_copies(kernels: list[Kernel]) -> list[Kernel]:
-    """One for each kind and set of lines, named as the first: a model's layers read as one."""
+    """One for each kind, label and set of lines, named as the first: a model's layers read as one."""
     merged: dict[object, Kernel] = {}
     renamed = {}
     for kernel in kernels:
-        key = kernel.kind, kernel.kind == "call" and kernel.label, *kernel.lines
+        key = kernel.kind, kernel.label, *kernel.lines
         total = merged.setdefault(key, dataclasses.replace(kernel, runs=0, threads={}))
         renamed[kernel.name] = total.name
         total.runs += kernel.runs
