@@ -24,7 +24,7 @@ RUN := PATH="$(abspath $(BIN)):$$PATH"
 BUILD := build/$(VENV:.%=%)
 PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --timeout 600 --quiet
 
-C_FILES = $(shell find src ext tests $(wildcard include tools) examples -name '*.[ch]')
+C_FILES = $(shell find src ext tests benchmarks $(wildcard include tools) examples -name '*.[ch]')
 
 test: lint test-c test-threads test-python
 
