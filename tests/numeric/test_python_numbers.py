@@ -68,6 +68,26 @@ def test_results_past_64_bits_are_exact():
     agree_on([*texts, "int(float(x) * 4)", "x / 2**64"], [2**63 - 1, -(2**63), 2**53 + 1], [-1, 3])
 
 
+@pytest.mark.parametrize("seed", [0xFFFFFFF1, -(2**62)])
+def test_masked_ints_are_exact_after_a_write(seed):
+    def hashes(out, h, m):
+        for k in range(len(out)):
+            out[k] = h
+            h = (k + h * 0x85EBCA6B) & 0xFFFFFFFF
+            h = (h ^ (h << 40)) & 0x7FFFFFFFFFFFFFFF
+            h = (h * 6364136223846793005 - h * h + 1) % m
+        return h
+
+    want, got = np.zeros((2, 9), np.int64)
+    assert frit.jit(hashes, fullgraph=True)(got, seed, 2**48) == hashes(want, seed, 2**48)
+    assert np.array_equal(got, want)
+
+
+def test_only_a_mask_lets_an_int_wrap():
+    texts = ["x * x % y", "x * x & y", "(x * x + 0.5) % 8", "(x * x >> 3) & 7", "y % (x * x) & 7"]
+    agree_on(texts, [2**40 + 1], [-8, 7, 8])
+
+
 def test_modular_power():
     agree_on(["pow(x, 77, y)", "pow(3, x, y)"], [0, 5, -2], [0, 1, 1000003, -7, 2**40 + 15])
 
