@@ -62,15 +62,16 @@ frit_node *frit_truth_of(frit_eval *ev, const frit_value *value);
 /* An i64 node for `len(value)`. */
 frit_node *frit_length_of(frit_eval *ev, const frit_value *value);
 
-/* Item `position` of a tuple, list, range or array, forced. The position is in range and not
- * negative. For a run-time list this emits statements that may not be in an `each`. */
-const frit_value *frit_item_at(frit_eval *ev, const frit_value *sequence, frit_node *position);
+/* Item `position` of a forced tuple, list, range or array. The position is in range and not
+ * negative. For a run-time list this emits statements that may not be in an `each`, and gives a new
+ * value each time: pick an item once, before working on its alternatives. */
+const frit_value *frit_pick_item(frit_eval *ev, const frit_value *sequence, frit_node *position);
 
 /* All that iterating gives, forced. Their number is demanded as a constant. */
 bool frit_items_of(frit_eval *ev, const frit_value *iterable, frit_values *items);
 
 /* Whether a forced value is a list that is held at run time. Its length may vary, and so may the
- * lengths of the arrays in it. Use `frit_length_of` and `frit_item_at`, in a `for`. */
+ * lengths of the arrays in it. Use `frit_length_of` and `frit_pick_item`, in a `for`. */
 bool frit_is_run_time_list(frit_eval *ev, const frit_value *value);
 
 /* An item to read types from, with no statement emitted: each node that is not the same for all
@@ -90,6 +91,9 @@ const frit_value *frit_definition_of(frit_eval *ev, PyObject *callable);
 const frit_value *frit_for_alternatives(frit_eval *ev,
                                         const frit_value *(*work)(frit_eval *ev, void *data),
                                         void *data);
+
+/* Finds whether the current instruction's Python int is bound for a mask, so that it may wrap. */
+bool frit_wants_low_bits(frit_eval *ev, bool *wants);
 
 /* Whether the cursor is inside an `each`, where nothing may fail. */
 bool frit_in_each(const frit_eval *ev);

@@ -30,8 +30,6 @@ const frit_value *frit_list_pop_last(frit_eval *ev, frit_object *list);
 
 /* Sequences: capture/sequence.c */
 
-/* As `frit_item_at`, but not forced, and for a forced sequence. */
-const frit_value *frit_pick_item(frit_eval *ev, const frit_value *sequence, frit_node *position);
 /* Whether it holds so many numbers of one type that a loop over it should stay a loop. */
 bool frit_is_long_table(frit_eval *ev, const frit_value *sequence);
 const frit_value *frit_join_tuples(frit_eval *ev, const frit_value *first,

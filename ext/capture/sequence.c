@@ -186,12 +186,6 @@ const frit_value *frit_pick_item(frit_eval *ev, const frit_value *sequence, frit
     return (items->kind == FRIT_VALUE_RECORDS ? frit_records_get : pick_among)(ev, items, position);
 }
 
-const frit_value *frit_item_at(frit_eval *ev, const frit_value *sequence, frit_node *position)
-{
-    sequence = frit_force(ev, sequence);
-    return sequence ? frit_force(ev, frit_pick_item(ev, sequence, position)) : NULL;
-}
-
 /* Subscripts */
 
 static frit_node *checked_position(frit_eval *ev, const frit_value *sequence, const frit_value *key)

@@ -85,9 +85,9 @@ static bool find_dtype(frit_eval *ev, conversion *c, const frit_value *value, bo
 
 static const frit_value *find_shape(frit_eval *ev, const frit_value *value);
 
-static const frit_value *find_first_shape(frit_eval *ev, void *sequence)
+static const frit_value *find_item_shape(frit_eval *ev, void *item)
 {
-    return find_shape(ev, frit_item_at(ev, sequence, frit_int(ev->b, 0)));
+    return find_shape(ev, frit_force(ev, item));
 }
 
 /* The shape, as a tuple, going by first items. */
@@ -106,7 +106,9 @@ static const frit_value *find_shape(frit_eval *ev, const frit_value *value)
     if (!frit_is_int(length, 0)) {
         if (!frit_expect(ev, OP(LT, INT(0), length), FRIT_FAILURE_BAIL, "a list is empty"))
             return NULL;
-        const frit_value *inner = frit_for_alternatives(ev, find_first_shape, (void *)value);
+        const frit_value *first = frit_pick_item(ev, value, INT(0));
+        const frit_value *inner =
+            first ? frit_for_alternatives(ev, find_item_shape, (void *)first) : NULL;
         if (!(inner = frit_force(ev, inner)) || !frit_read_integers(ev, inner, &shape) ||
             !frit_allow_rank(ev, (size_t)shape.rank + 1))
             return NULL;
@@ -151,8 +153,7 @@ static bool fill_from_numeric(frit_eval *ev, const conversion *c, const frit_vie
 typedef struct {
     const conversion *conversion;
     const frit_view *target;
-    const frit_value *sequence;
-    frit_node *position;
+    const frit_value *item;
 } row;
 
 static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
@@ -161,9 +162,16 @@ static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
 static const frit_value *fill_row(frit_eval *ev, void *data)
 {
     const row *r = data;
-    const frit_value *item = frit_item_at(ev, r->sequence, r->position);
-    const frit_view *target = frit_view_at(ev->b, r->target, 0, r->position);
-    return item && fill(ev, r->conversion, target, item) ? frit_none_value(ev) : NULL;
+    const frit_value *item = frit_force(ev, r->item);
+    return item && fill(ev, r->conversion, r->target, item) ? frit_none_value(ev) : NULL;
+}
+
+static bool fill_position(frit_eval *ev, const conversion *c, const frit_view *target,
+                          const frit_value *sequence, frit_node *position)
+{
+    const frit_value *item = frit_pick_item(ev, sequence, position);
+    row r = {c, frit_view_at(ev->b, target, 0, position), item};
+    return item && frit_for_alternatives(ev, fill_row, &r);
 }
 
 static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
@@ -179,12 +187,12 @@ static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
     int64_t count;
     if (!needs_loop(ev, value) && frit_as_int(length, &count)) {
         for (int64_t i = 0; i < count; i++)
-            if (!fill_row(ev, &(row){c, target, value, INT(i)}))
+            if (!fill_position(ev, c, target, value, INT(i)))
                 return false;
         return true;
     }
     frit_node *loop = frit_begin_for(b, INT(0), length);
-    if (!frit_for_alternatives(ev, fill_row, &(row){c, target, value, loop->index}))
+    if (!fill_position(ev, c, target, value, loop->index))
         return false;
     frit_jump(b, loop, 0, NULL);
     frit_end(b, loop);

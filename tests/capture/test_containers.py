@@ -34,6 +34,16 @@ def test_lists_grow_in_loops(a):
     return kept, pairs[::-1], mixed, same, np.array(kept), sum(kept), kept + kept[1:], kept[-1]
 
 
+@twins(A, EMPTY)
+def test_arrays_from_lists_of_mixed_numbers(a):
+    times, pairs, places = [0], [(0, 0)], [-1] * (len(a) + 1)
+    for i, x in enumerate(a):
+        times.append(times[-1] + x)
+        pairs.append((i, x))
+        places[i] = a[i:].argmax()
+    return np.array(times, float), np.array(pairs, float), np.array(places), dict(zip("ab", (a, 1)))  # noqa: B905
+
+
 @twins(GRID, GRID[:0])
 def test_lists_of_arrays_and_objects(grid):
     rows, ragged, nested, records, constant = [], [], [], [], []

@@ -278,7 +278,7 @@ def dicts_equal(a: dict[Any, Any], b: dict[Any, Any]) -> bool:
 @defines(dict.update)
 def update(self: Any, other: Any = (), /, **named: Any) -> None:
     _exact(self)
-    for key, value in _exact(other).items() if hasattr(other, "keys") else other:
+    for key, value in _exact(other).items() if hasattr(type(other), "keys") else other:
         self[key] = value
     unite_in_place(self, named)
 
