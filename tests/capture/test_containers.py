@@ -45,6 +45,14 @@ def test_arrays_from_lists_of_mixed_numbers(a):
 
 
 @twins(GRID, GRID[:0])
+def test_joining_promotes_over_a_whole_list(grid):
+    path = [np.arange(grid.shape[1])]
+    for row in grid:
+        path.append(path[-1] + row / 4)
+    return np.vstack(path), np.concatenate(path, dtype=np.float32)
+
+
+@twins(GRID, GRID[:0])
 def test_lists_of_arrays_and_objects(grid):
     rows, ragged, nested, records, constant = [], [], [], [], []
     for i, row in enumerate(grid):

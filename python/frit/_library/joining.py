@@ -48,17 +48,25 @@ def _element_of_pieces(pieces: list[Array], axis: int, index: Index) -> Any:
     return prim.load(pieces[-1], common.replaced(index, axis, i))
 
 
+def _common_dtype(pieces: list[Array]) -> Any:
+    if prim.is_constant(len(pieces)):
+        return np.result_type(*[piece.dtype for piece in pieces])
+    dtype = pieces[0].dtype
+    for piece in pieces:
+        dtype = np.result_type(dtype, piece.dtype)
+    return dtype
+
+
 def _join(pieces: list[Array], axis: Any, dtype: Any = None) -> Array:
     if pieces[0].ndim == 0:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
     k = common.one_axis(axis, pieces[0].ndim)
     shape = common.replaced(pieces[0].shape, k, _joined_length(pieces, k))
-    kinds = pieces if prim.is_constant(len(pieces)) else [pieces[0]]
     if dtype is None:
-        dtype = np.result_type(*[piece.dtype for piece in kinds])
-    elif not all(np.can_cast(piece.dtype, dtype, "same_kind") for piece in kinds):
+        dtype = _common_dtype(pieces)
+    elif not all(np.can_cast(piece.dtype, dtype, "same_kind") for piece in pieces):
         raise TypeError("cannot cast the arrays' data by the rule 'same_kind'")
-    order = prim.memory_order(*kinds)
+    order = prim.memory_order(*pieces if prim.is_constant(len(pieces)) else [pieces[0]])
     if common.is_short(len(pieces), _MOST_FUSED_PIECES):
         alike = [prim.asarray(piece, dtype) for piece in pieces]
         return prim.tabulate(shape, dtype, lambda index: _element_of_pieces(alike, k, index), order)
