@@ -70,9 +70,13 @@ static bool change_keys(frit_eval *ev, frit_object *dict, const frit_member *mem
     const frit_value *keys = frit_force(ev, dict->contents.value);
     frit_values changed = {0};
     for (int k = 0; keys && k < keys->count; k++) {
-        PyObject *key = added ? NULL : frit_key_of(ev, keys->items[k]);
-        if (!added && !key)
+        PyObject *key = frit_key_of(ev, keys->items[k]);
+        if (!key)
             return false;
+        if (added && frit_replayed_before(member, frit_find_member(dict, key)))
+            return frit_break(
+                ev, FRIT_BREAK_UNSUPPORTED,
+                "adding keys to one of the caller's dicts in an order that data decides");
         if (added || frit_find_member(dict, key) != member)
             FRIT_PUSH(ev->ctx, changed, keys->items[k]);
     }

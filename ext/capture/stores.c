@@ -70,6 +70,11 @@ static frit_replayed *store_for(frit_eval *ev, frit_member *member)
     return member->store;
 }
 
+bool frit_replayed_before(const frit_member *member, const frit_member *other)
+{
+    return member->store && other->store && member->store->selector < other->store->selector;
+}
+
 bool frit_may_change(frit_eval *ev, const frit_object *object)
 {
     if (object->frozen)

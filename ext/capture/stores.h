@@ -48,4 +48,7 @@ frit_result *frit_export_with(frit_export *x, const frit_value *value);
 /* A new Python list for a list's contents. */
 frit_result *frit_export_contents(frit_export *x, const frit_value *contents);
 
+/* Stores into the caller's objects are replayed in the order that capture first met them. */
+bool frit_replayed_before(const frit_member *member, const frit_member *other);
+
 #endif

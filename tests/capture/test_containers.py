@@ -6,6 +6,8 @@ import operator
 import numpy as np
 from twins import EMPTY, GRID, INTS, NEGATIVE, A, twins
 
+import frit
+
 
 @twins((A, 1), (A, -3), (A, 3))
 def test_fixed_sequences(a, k):
@@ -209,3 +211,16 @@ def test_tuples_of_run_time_length(a):
     steps, values = zip(*history)
     large = tuple(x for x in values if x > 7)
     return steps, np.array(values), large[1:], large == (8.0, 10.0, 18.0), type(large) is tuple
+
+
+def test_new_keys_of_the_callers_dict_keep_the_order_of_their_path():
+    @frit.jit
+    def f(state, a):
+        if a[0] > 0:
+            state["x"], state["y"] = a * 2 + 1, 2.0
+        else:
+            state["y"], state["x"] = a * 3 + 1, 4.0
+
+    for a, order in [(A, ["x", "y"]), (-A, ["y", "x"])]:
+        f(state := {}, a)
+        assert list(state) == order
