@@ -204,7 +204,7 @@ def recompiles_of(sites: Iterable[Site]) -> list[str]:
 
 
 def merge_copies(kernels: list[Kernel]) -> list[Kernel]:
-    """One for each kind, label and set of lines, named as the first: a model's layers read as one."""
+    """One for each kind, label and set of lines, named as the first: layers read as one."""
     merged: dict[object, Kernel] = {}
     renamed = {}
     for kernel in kernels:
