@@ -86,7 +86,12 @@ def two_names(a):
     return first, second
 
 
+MASKED = np.ma.array(A)
+
 BREAKS = [
+    (lambda a: a.astype(np.float16), "the dtype 'numpy.float16'"),
+    (lambda a: a + MASKED, "an array is of a subclass"),
+    (lambda a: np.pad(a, 1, mode="median"), "stops short: this mode of np.pad"),
     (repeated, "in two places"),
     (two_names, "in two places"),
     (keyed_by_step, "the size of a loop that must be unrolled"),
@@ -122,6 +127,12 @@ def test_break(function, reason):
     assert caught.value.filename == __file__
     assert caught.value.lineno >= function.__code__.co_firstlineno
     assert caught.value.hint
+
+
+def test_an_unforeseen_error_in_capture_is_a_break(monkeypatch):
+    monkeypatch.setattr("frit._bytecode.decode", lambda code: 1 / 0)
+    with pytest.raises(frit.GraphBreakError, match="Python raised ZeroDivisionError"):
+        frit.jit(lambda a: a + 1, fullgraph=True)(A)
 
 
 def looped(a):
