@@ -21,39 +21,59 @@ typedef struct {
     const frit_dtype *requested;
     frit_dtype if_empty;
     bool may_fork;
+    bool forces_numbers; /* Whether each choice among types of number is converted apart. */
 
     int rank;
-    bool has_elements;
     frit_dtype dtype;
-    /* Set if the items of a run-time list differ in dtype, so that `dtype` is right only if some
-     * element turns out to have it. The array of rank 0 records whether one did. */
-    bool dtype_varies;
-    const frit_view *witness;
+    unsigned possible, certain; /* The elements' dtypes, as bits. */
+    const frit_view *witness;   /* Of rank 0. It records whether some element has `dtype`. */
 } conversion;
+
+/* Whether `dtype` is right only if some element turns out to have it. */
+static bool dtype_varies(const conversion *c)
+{
+    unsigned own = 1U << c->dtype;
+    return c->possible != own && c->possible != c->certain && !(c->certain & own);
+}
+
+/* Whether the result can have just one other dtype, and is allowed to. */
+static bool can_fork_on_dtype(const conversion *c)
+{
+    return c->may_fork && __builtin_popcount(c->possible) == 2 && c->possible & 1U << c->dtype;
+}
 
 static bool promote(frit_eval *ev, conversion *c, const frit_value *element, bool optional)
 {
     frit_dtype dtype;
     if (!frit_strong_dtype(ev, element, &dtype))
         return false;
-    c->dtype_varies |= optional && c->has_elements && dtype != c->dtype;
-    if (c->has_elements) {
+    bool has_elements = c->possible;
+    c->possible |= 1U << dtype;
+    c->certain |= optional ? 0 : 1U << dtype;
+    if (has_elements) {
         PyObject *common = (PyObject *)PyArray_PromoteTypes(
             (PyArray_Descr *)frit_descriptor(c->dtype), (PyArray_Descr *)frit_descriptor(dtype));
         return frit_keep(ev, common) && frit_read_descriptor(ev, common, &c->dtype);
     }
-    c->has_elements = true;
     c->dtype = dtype;
     return true;
+}
+
+static bool is_choice_of_numbers(const frit_value *value)
+{
+    bool all = value->kind == FRIT_VALUE_UNION;
+    for (int i = 0; all && i < value->count; i++)
+        all = frit_is_numeric(value->items[i]) && !value->items[i]->view;
+    return all;
 }
 
 /* `typical` says that the value stands for the items of a run-time list. */
 static bool find_dtype(frit_eval *ev, conversion *c, const frit_value *value, bool typical,
                        int depth)
 {
-    frit_values items = {0};
     if (!value || !frit_allow_rank(ev, (size_t)depth))
         return false;
+    typical = typical || (!c->forces_numbers && is_choice_of_numbers(value));
     if (typical && (value->kind == FRIT_VALUE_UNION || value->kind == FRIT_VALUE_TUPLE)) {
         for (int i = 0; i < value->count; i++)
             if (!find_dtype(ev, c, value->items[i], true,
@@ -75,10 +95,12 @@ static bool find_dtype(frit_eval *ev, conversion *c, const frit_value *value, bo
     if (frit_is_run_time_list(ev, value))
         return find_dtype(ev, c, frit_typical_item(ev, value), true, depth + 1);
 
-    if (!frit_items_of(ev, value, &items))
+    int64_t count;
+    frit_node *length = frit_length_of(ev, value);
+    if (!length || !frit_demand_int(ev, length, "the number of items", &count))
         return false;
-    FRIT_FOR_EACH (item, items)
-        if (!find_dtype(ev, c, *item, typical, depth + 1))
+    for (int64_t i = 0; i < count; i++)
+        if (!find_dtype(ev, c, frit_pick_item(ev, value, frit_int(ev->b, i)), typical, depth + 1))
             return false;
     return true;
 }
@@ -199,17 +221,40 @@ static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
     return true;
 }
 
+static const frit_value *make_array(frit_eval *ev, conversion c, const frit_dims *shape);
+
+typedef struct {
+    conversion conversion;
+    const frit_dims *shape;
+    const frit_view *result;
+} attempt;
+
+static const frit_value *keep_or_narrow(frit_eval *ev, bool witnessed, void *data)
+{
+    const attempt *made = data;
+    if (witnessed)
+        return frit_array_value(ev, made->result, 0);
+    conversion c = made->conversion;
+    c.possible &= ~(1U << c.dtype);
+    c.dtype = (frit_dtype)__builtin_ctz(c.possible);
+    c.witness = NULL;
+    return make_array(ev, c, made->shape);
+}
+
 static const frit_value *make_array(frit_eval *ev, conversion c, const frit_dims *shape)
 {
     frit_builder *b = ev->b;
     const frit_view *result = frit_new_array(b, c.dtype, shape, NULL);
-    if (c.dtype_varies) {
+    if (dtype_varies(&c)) {
         frit_operand is_empty = {OP(EQ, shape->dims[0], INT(0)), NULL, FRIT_BOOL};
         c.witness = frit_operand_array(b, &is_empty);
     }
     if (!fill(ev, &c, result, c.sequence))
         return NULL;
-    if (c.witness && !frit_expect(ev, frit_view_load(b, c.witness, NULL), FRIT_FAILURE_BAIL,
+    frit_node *witnessed = c.witness ? frit_view_load(b, c.witness, NULL) : NULL;
+    if (witnessed && can_fork_on_dtype(&c))
+        return frit_fork(ev, witnessed, keep_or_narrow, &(attempt){c, shape, result});
+    if (witnessed && !frit_expect(ev, witnessed, FRIT_FAILURE_BAIL,
                                   "the items of a list do not have the expected dtype"))
         return NULL;
     return frit_array_value(ev, result, 0);
@@ -234,10 +279,15 @@ static const frit_value *convert_sequence(frit_eval *ev, conversion c)
         return NULL;
     if (frit_is_int(length, 0))
         return convert_items(ev, false, &c);
+    conversion start = c;
     if (!find_dtype(ev, &c, c.sequence, false, 0))
         return NULL;
+    if (!c.forces_numbers && dtype_varies(&c) && !can_fork_on_dtype(&c)) {
+        start.forces_numbers = true;
+        return convert_sequence(ev, start);
+    }
 
-    c.dtype = c.has_elements ? c.dtype : c.if_empty;
+    c.dtype = c.possible ? c.dtype : c.if_empty;
     if (c.rank == 1 && c.dtype == c.if_empty)
         return make_array(ev, c, &(frit_dims){1, {length}});
     frit_node *has_items = frit_decide(b, OP(LT, INT(0), length));

@@ -43,7 +43,12 @@ def test_arrays_from_lists_of_mixed_numbers(a):
         times.append(times[-1] + x)
         pairs.append((i, x))
         places[i] = a[i:].argmax()
-    return np.array(times, float), np.array(pairs, float), np.array(places), dict(zip("ab", (a, 1)))  # noqa: B905
+    return np.array(times), np.array(pairs, float), np.array(places), dict(zip("ab", (a, 1)))  # noqa: B905
+
+
+@twins(GRID, -np.abs(GRID) - 1)
+def test_arrays_of_many_numbers_of_either_type(grid):
+    return np.array([[max(grid[i, j], 0) for j in range(6)] for i in range(3)])
 
 
 @twins(GRID, GRID[:0])
