@@ -93,6 +93,6 @@ PARTS = {
     "views": """
         array_split atleast_1d atleast_2d atleast_3d broadcast_shapes broadcast_to dsplit
         expand_dims flatten flip fliplr flipud hsplit matrix_transpose moveaxis ndim ravel reshape
-        rot90 shape size sliding_window_view split squeeze swapaxes transpose view vsplit
+        rollaxis rot90 shape size sliding_window_view split squeeze swapaxes transpose view vsplit
     """,
 }

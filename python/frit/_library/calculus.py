@@ -62,8 +62,6 @@ def _even_slopes(f: Array, k: int, h: Any, edge_order: int) -> list[Array]:
 
 
 def _uneven_slopes(f: Array, k: int, coordinates: Array, edge_order: int) -> list[Array]:
-    if edge_order != 1:
-        prim.unsupported("second-order edges with coordinates")
     common.require_shape(coordinates, (f.shape[k],))
     gaps = diff(common.inexact(coordinates))[(slice(None),) + (None,) * (f.ndim - 1 - k)]
     left, right = gaps[:-1], gaps[1:]
@@ -71,8 +69,12 @@ def _uneven_slopes(f: Array, k: int, coordinates: Array, edge_order: int) -> lis
     # The slope of the parabola through three points. With even gaps, the middle one is not read.
     outer = (left / right * after - right / left * before) / (left + right)
     middle = np.where((gaps == gaps[0]).all(), 0, (right - left) / (left * right) * here)
-    ends = diff(f, axis=k) / gaps
-    return [_part(ends, k, None, 1), outer + middle, _part(ends, k, -1, None)]
+    chords = diff(f, axis=k) / gaps
+    first, last = _part(chords, k, None, 1), _part(chords, k, -1, None)
+    if edge_order == 2:
+        first = first + (first - _part(chords, k, 1, 2)) * (gaps[0] / (gaps[0] + gaps[1]))
+        last = last + (last - _part(chords, k, -2, -1)) * (gaps[-1] / (gaps[-1] + gaps[-2]))
+    return [first, outer + middle, last]
 
 
 @defines(np.gradient)

@@ -295,6 +295,10 @@ def multi_dot(arrays: Sequence[Any]) -> Any:
     factors = [prim.asarray(a) for a in arrays]
     if len(factors) == 2:
         return np.dot(*factors)
+    if len(factors) > 2 and factors[0].ndim == 1:
+        return multi_dot([factors[0][None], *factors[1:]])[0]
+    if len(factors) > 2 and factors[-1].ndim == 1:
+        return multi_dot([*factors[:-1], factors[-1][:, None]])[:, 0]
     if not 2 < len(factors) < 10 or any(a.ndim != 2 for a in factors):
         prim.unsupported("np.linalg.multi_dot of something other than a few matrices")
     for a, b in itertools.pairwise(factors):

@@ -105,6 +105,13 @@ def moveaxis(a: Array, source: Any, destination: Any) -> Array:
     return prim.transpose(a, tuple(old[new.index(k)] for k in common.unrolled(a.ndim)))
 
 
+@defines(np.rollaxis)
+def rollaxis(a: Array, axis: Any, start: Any = 0) -> Array:
+    k, before = common.one_axis(axis, a.ndim), prim.constant(common.integer(start))
+    before = before if before == a.ndim else common.one_axis(before, a.ndim)
+    return moveaxis(a, k, before - 1 if k < before else before)
+
+
 @defines(np.squeeze, np.ndarray.squeeze)
 def squeeze(a: Any, axis: Any = None) -> Any:
     array = prim.asarray(a)
