@@ -1,4 +1,4 @@
-"""The losses of gradients.py as a JAX user would write them: no assignment, and `scan` for loops."""
+"""The losses of gradients.py as a JAX user would write them, with `scan` for loops."""
 
 from __future__ import annotations
 

@@ -152,6 +152,16 @@ AWKWARD = r"""def awkward(int, double, z):
 """
 
 
+def test_a_gradient_exports(tmp_path):
+    def energy(lower, diag, upper, rhs):
+        return np.sum(loops.tridiagonal_solve(lower, diag, upper, rhs) ** 2)
+
+    gradient = frit.value_and_grad(energy, (1, 3))
+    frit.export(gradient, *loops.tridiagonal_solve_inputs(0.004), path=tmp_path, name="slopes")
+    self_check(tmp_path)
+    assert_agrees(Exported(tmp_path, "slopes"), gradient, *loops.tridiagonal_solve_inputs(0.01))
+
+
 def test_results_errors_and_awkward_text(tmp_path):
     folder = tmp_path / "a b/é"
     (tmp_path / "model.py").write_text(AWKWARD)

@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-static const char usage[] = "usage: fritc [OPTION] FILE\n"
+static const char usage[] = "usage: fritc [--grad OUTPUT --by INPUT...] [OPTION] FILE\n"
                             "Checks a .frit file. With an option, also writes to standard output:\n"
                             "\n"
                             "  --print         the graph\n"
@@ -13,14 +13,19 @@ static const char usage[] = "usage: fritc [OPTION] FILE\n"
                             "  --emit-c        the C of its kernel\n"
                             "  --version, --help\n"
                             "\n"
+                            "--grad first adds the derivative of OUTPUT by each INPUT.\n"
+                            "\n"
                             "FRIT_LABEL_MODE chooses the labels. The exit status is 1 for a bad "
                             "file and 2 for bad usage.\n";
 
 enum { BAD_FILE = 1, BAD_USAGE = 2 };
+enum { GRAD = 'g', BY = 'b' };
 
 typedef struct {
     enum { CHECK, PRINT, AFTER, LIST_PASSES, EMIT_C, VERSION, HELP } action;
-    const char *pass, *path;
+    const char *pass, *path, *output;
+    const char **inputs; /* With room for every argument. */
+    int input_count;
 } command;
 
 static bool parse_command(int argc, char *argv[], command *c)
@@ -30,18 +35,26 @@ static bool parse_command(int argc, char *argv[], command *c)
         {"after", required_argument, NULL, AFTER},
         {"list-passes", no_argument, NULL, LIST_PASSES},
         {"emit-c", no_argument, NULL, EMIT_C},
+        {"grad", required_argument, NULL, GRAD},
+        {"by", required_argument, NULL, BY},
         {"version", no_argument, NULL, VERSION},
         {"help", no_argument, NULL, HELP},
         {0},
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        if (option == '?' || c->action != CHECK)
+        if (option == BY) {
+            c->inputs[c->input_count++] = optarg;
+        } else if (option == GRAD && !c->output) {
+            c->output = optarg;
+        } else if (option <= HELP && c->action == CHECK) {
+            c->action = option;
+            c->pass = option == AFTER ? optarg : NULL;
+        } else {
             return false;
-        c->action = option;
-        c->pass = option == AFTER ? optarg : NULL;
+        }
     }
     c->path = argv[optind];
-    return c->action >= VERSION || optind + 1 == argc;
+    return c->action >= VERSION || (optind + 1 == argc && !c->output == !c->input_count);
 }
 
 static const char *answer(frit_program *program, const command *c)
@@ -58,10 +71,21 @@ static const char *answer(frit_program *program, const command *c)
     }
 }
 
+static frit_program *load(frit_engine *engine, const command *c)
+{
+    frit_program *program = frit_program_load(engine, c->path);
+    if (!program || !c->output)
+        return program;
+    frit_program *gradient =
+        frit_program_differentiate(program, c->output, c->input_count, c->inputs);
+    frit_program_free(program);
+    return gradient;
+}
+
 static int run(frit_engine *engine, const command *c)
 {
     frit_program *program =
-        frit_engine_read_environment(engine) ? frit_program_load(engine, c->path) : NULL;
+        frit_engine_read_environment(engine) ? load(engine, c) : NULL;
     const char *text = program ? answer(program, c) : NULL;
     for (const char *warning; (warning = frit_engine_next_warning(engine));)
         fprintf(stderr, "fritc: warning: %s\n", warning);
@@ -79,7 +103,8 @@ static int run(frit_engine *engine, const command *c)
 
 int main(int argc, char *argv[])
 {
-    command c = {0};
+    const char *inputs[argc + 1];
+    command c = {.inputs = inputs};
     if (!parse_command(argc, argv, &c)) {
         fputs(usage, stderr);
         return BAD_USAGE;

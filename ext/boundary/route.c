@@ -142,15 +142,26 @@ static PyObject *variable_name(frit_boundary *bd, PyObject *function,
     return position < PyTuple_GET_SIZE(all) ? PyTuple_GET_ITEM(all, position) : NULL;
 }
 
+/* A gradient is a partial that takes the arguments of the function that it names. */
+static PyObject *namer_of_arguments(frit_boundary *bd, PyObject *callable)
+{
+    if (strcmp(Py_TYPE(callable)->tp_name, "functools.partial") != 0)
+        return callable;
+    PyObject *function = PyObject_GetAttrString(callable, "_differentiated");
+    PyErr_Clear();
+    return function ? frit_boundary_keep(bd, function) : callable;
+}
+
 static PyObject *argument_name(frit_boundary *bd, Py_ssize_t position)
 {
     const frit_python_call *call = bd->call;
     if (position >= call->positional)
         return PyTuple_GET_ITEM(call->keywords, position - call->positional);
-    if (PyFunction_Check(call->callable) &&
-        position >= ((PyCodeObject *)PyFunction_GET_CODE(call->callable))->co_argcount)
+    PyObject *function = namer_of_arguments(bd, call->callable);
+    if (PyFunction_Check(function) &&
+        position >= ((PyCodeObject *)PyFunction_GET_CODE(function))->co_argcount)
         return NULL;
-    return variable_name(bd, call->callable, PyCode_GetVarnames, position);
+    return variable_name(bd, function, PyCode_GetVarnames, position);
 }
 
 const char *frit_route_name(frit_boundary *bd, const frit_route *route)

@@ -60,6 +60,11 @@ FRIT_API frit_program *frit_program_parse(frit_engine *engine, const char *sourc
                                           size_t length);
 FRIT_API void frit_program_free(frit_program *program);
 
+/* A new program that does the same, and has the output grad.NAME for each input named: the
+ * derivative by it of `output`, which is one f32 or f64. */
+FRIT_API frit_program *frit_program_differentiate(const frit_program *program, const char *output,
+                                                  int count, const char *const inputs[]);
+
 /* As a .frit file, after the passes up to the one named; before any if `pass` is null. */
 FRIT_API const char *frit_program_text(frit_program *program, const char *pass);
 /* The names of the passes, in order, one to a line. */

@@ -12,9 +12,12 @@ from frit._jit import jit
 def _compiled(prefix: str, body: Callable[..., Any], fn: Callable[..., Any], *settings: Any) -> Any:
     if not callable(fn):
         raise TypeError(f"frit.{prefix} needs a function or another callable, not {fn!r}")
+    import inspect
+
     bound: Any = functools.partial(body, fn, *settings)
     functools.update_wrapper(bound, fn, updated=())
     bound.__name__ = bound.__qualname__ = f"{prefix}_{getattr(fn, '__name__', type(fn).__name__)}"
+    bound._differentiated = inspect.unwrap(fn)  # For the names of the arguments in an export.
     return jit(bound, fullgraph=True)
 
 
@@ -49,11 +52,13 @@ def vjp(fn: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[A
     """
     from frit._library import gradients
 
-    forward, backward = _vjp_pair(fn)
-    return gradients.result_and_pullback(forward, backward, primals, has_aux)
+    forward, backward = _compiled_for_vjp(getattr(fn, "__code__", type(fn)))
+    return gradients.result_and_pullback(forward, backward, fn, primals, has_aux)
 
 
-def _vjp_pair(fn: Callable[..., Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+@functools.lru_cache(maxsize=128)
+def _compiled_for_vjp(code: object) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """Return two functions that take the user's as an argument, so its closures share them."""
     from frit._library import gradients
 
-    return _compiled("vjp", gradients.call, fn), _compiled("vjp", gradients.pull_back, fn)
+    return jit(gradients.call, fullgraph=True), jit(gradients.pull_back, fullgraph=True)

@@ -32,6 +32,9 @@ Callback: TypeAlias = Callable[[tuple[int, ...]], Any]
 class CaptureOnlyError(RuntimeError):
     """A primitive was called outside compiled code."""
 
+    def __str__(self) -> str:
+        return "this call runs as Python, but gradients and primitives exist only as compiled code"
+
 
 # What capture knows
 
@@ -272,7 +275,7 @@ def differentiably(function: Callable[[], Any], settled: Sequence[Any], /) -> An
 
     Each of `settled` has one type throughout, so that a gradient has one beginning and one end.
     """
-    raise CaptureOnlyError("a gradient exists only as compiled code, and this call runs as Python")
+    raise CaptureOnlyError
 
 
 def gradient(

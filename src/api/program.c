@@ -1,4 +1,5 @@
 #include "api/objects.h"
+#include "autodiff/outputs.h"
 #include "base/files.h"
 #include "base/stack.h"
 #include "base/writer.h"
@@ -16,6 +17,9 @@ typedef struct {
     frit_program *program;
     const char *name;
     frit_blob text;
+    const frit_program *primal; /* For a gradient, with the names of its inputs. */
+    int count;
+    const char *const *inputs;
 } request;
 
 static frit_program *make(frit_engine *engine, bool (*fill)(void *data), request r)
@@ -86,6 +90,27 @@ static bool start_empty(void *data)
 frit_program *frit_program_new(frit_engine *engine, const char *name)
 {
     return make(engine, start_empty, (request){.name = name});
+}
+
+static bool add_gradients(void *data)
+{
+    const request *r = data;
+    return frit_output_gradients(r->program->graph, r->name, r->count, r->inputs);
+}
+
+static bool differentiate(void *data)
+{
+    const request *r = data;
+    frit_ctx *ctx = &r->program->ctx;
+    r->program->graph = frit_reread_graph(ctx, r->primal->graph);
+    return r->program->graph && frit_protect_on_large_stack(ctx, add_gradients, data);
+}
+
+frit_program *frit_program_differentiate(const frit_program *program, const char *output, int count,
+                                         const char *const inputs[])
+{
+    return make(program->engine, differentiate,
+                (request){.name = output, .primal = program, .count = count, .inputs = inputs});
 }
 
 /* Watches the passes go by. */

@@ -91,8 +91,7 @@ bool frit_expand_gradients(frit_graph *g, frit_obstacle *obstacle)
         *obstacle = t->obstacle;
         if (obstacle->reason)
             return false;
-        /* What was added is out of order by id, which the passes rely on. */
-        frit_copy_body(g, &(frit_copier){0});
+        frit_copy_body(g, &(frit_copier){.out_of_order = true});
     }
     for (frit_mark mark = 0; mark < FRIT_MARK_NONE; mark++) {
         frit_nodes left = find_marks(g, mark);

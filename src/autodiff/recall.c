@@ -1,13 +1,10 @@
 /* recall.c: forward values, for the backward code.
  *
  * Arithmetic and elementwise temporaries are computed again, and memory that does not change is
- * read again. The rest is saved: scalars and refs on a tape, with a record for each time that their
- * region runs, and arrays that will be overwritten as copies.
+ * read again. The rest is saved, and an array that will be overwritten is copied first.
  */
 #include "autodiff/reverser.h"
 #include "passes/loops.h"
-
-enum { RECORD_FIELDS = 64 };
 
 /* A nest that reads less of an array than this saves only what it reads. */
 #define SNAPSHOT_SHARE 0.5
@@ -19,8 +16,6 @@ frit_builder frit_forward_cursor(frit_reverser *r, frit_node *before, frit_step 
     return b;
 }
 
-/* Tapes */
-
 /* The stage in whose region a leaf is defined, or else that of the steps. */
 static frit_stage *stage_of(const frit_reverser *r, const frit_node *leaf)
 {
@@ -30,56 +25,6 @@ static frit_stage *stage_of(const frit_reverser *r, const frit_node *leaf)
     while (stage->outer && stage->tail->region != home)
         stage = stage->outer;
     return stage;
-}
-
-static void start_tape(frit_reverser *r, frit_stage *stage)
-{
-    frit_builder b = frit_forward_cursor(r, r->trace->begin, FRIT_STEP_GRAD_FPROP);
-    frit_node *tape = frit_list(&b, 0, NULL);
-    b = frit_forward_cursor(r, stage->tail, FRIT_STEP_GRAD_FPROP);
-    frit_push(&b, tape, 0, NULL);
-    stage->push = stage->tail->prev;
-
-    const frit_node *construct = stage->backward->owner;
-    b = (frit_builder){b.graph, stage->backward, stage->backward->first, construct->facts,
-                       construct->origin};
-    stage->position = frit_offset(&b, frit_length(&b, tape), -1);
-    frit_pop(&b, tape);
-    stage->pop = b.before ? b.before->prev : b.region->last;
-}
-
-static frit_node *saved(frit_reverser *r, frit_stage *stage, frit_node *value)
-{
-    frit_graph *g = r->trace->graph;
-    for (size_t k = 0; k < stage->saved.count; k++)
-        if (stage->saved.items[k] == value)
-            return stage->fetched.items[k];
-
-    int field = (int)(stage->saved.count % RECORD_FIELDS);
-    if (!field)
-        start_tape(r, stage);
-    frit_node *tape = stage->push->args[0];
-    tape->attrs[0]++;
-    tape->attrs[1] |= (int64_t)((uint64_t)frit_is_counted(value->type) << field);
-    frit_add_arg(g, stage->push, value);
-
-    frit_builder b = frit_builder_before(g, stage->pop);
-    frit_node *fetched = frit_get(&b, tape, stage->position, field, value->type);
-    frit_narrow(fetched, value->range);
-    FRIT_PUSH(g->ctx, stage->saved, value);
-    FRIT_PUSH(g->ctx, stage->fetched, fetched);
-    return fetched;
-}
-
-static frit_node *saved_alloc(frit_reverser *r, frit_stage *stage, frit_node *alloc)
-{
-    frit_builder b = frit_forward_cursor(r, stage->tail, FRIT_STEP_GRAD_FPROP);
-    frit_node *ref = saved(r, stage, frit_view_address(&b, frit_view_of(&b, alloc)));
-    frit_node **dims = frit_copy_values(&r->copier, alloc->nargs, alloc->args);
-    frit_node *strides[FRIT_MAX_RANK];
-    for (int axis = 0; axis < alloc->nargs; axis++)
-        strides[axis] = frit_recall_value(r, frit_stride(&b, alloc, axis));
-    return frit_array(&r->copier.b, ref, alloc->nargs, dims, strides);
 }
 
 /* Temporaries */
@@ -134,7 +79,7 @@ static frit_node *recall_alloc(frit_reverser *r, frit_stage *stage, frit_node *a
 {
     frit_node *nest = elementwise_producer(r->trace, alloc);
     if (!nest)
-        return stage->outer ? saved_alloc(r, stage, alloc) : alloc;
+        return stage->outer ? frit_saved(r, stage, alloc) : alloc;
     if (!r->replays[alloc->id])
         replay(r, stage, alloc, nest);
     return r->replays[alloc->id];
@@ -303,7 +248,7 @@ static frit_node *on_value(frit_copier *c, frit_node *value)
         return stage->index;
     if (value->op == FRIT_OP_LOAD && can_reload(r, value))
         return load_from(r, frit_recall_value(r, value->args[0]), value);
-    return saved(r, stage, value);
+    return frit_saved(r, stage, value);
 }
 
 /* A replay leaves out what has been added to its nest. */

@@ -19,7 +19,7 @@ typedef struct frit_stage {
     frit_node *index; /* The backward counter of a `for`. */
 
     frit_nodes saved, fetched;
-    frit_node *push, *pop, *position; /* For the newest tape; a record has only so many fields. */
+    frit_node *push, *pop, *position; /* For the newest list; a record has only so many fields. */
 } frit_stage;
 
 typedef struct {
@@ -58,7 +58,10 @@ typedef struct {
 /* A cursor for adding to the forward code, with an origin that says why. */
 frit_builder frit_forward_cursor(frit_reverser *r, frit_node *before, frit_step step);
 
-/* Forward values: recall.c */
+/* Forward values: recall.c and tape.c */
+
+/* A value of the stage's region, as it was at the end of that. */
+frit_node *frit_saved(frit_reverser *r, frit_stage *stage, frit_node *value);
 
 void frit_start_recall(frit_reverser *r);
 

@@ -15,10 +15,9 @@ bool frit_has_shadow(frit_reverser *r, const frit_node *array)
 
 static frit_node *new_shadow(frit_reverser *r, const frit_node *alloc)
 {
-    frit_builder b;
     frit_node pattern = *alloc;
     pattern.args = frit_copy_values(&r->copier, alloc->nargs, alloc->args);
-    b = r->copier.b;
+    frit_builder b = r->copier.b;
     b.origin = frit_origin_derive(b.graph, alloc->origin, FRIT_STEP_GRAD_SENS);
     return frit_place(&b, &pattern);
 }

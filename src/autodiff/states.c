@@ -57,7 +57,7 @@ static bool find_state(frit_trace *t, frit_node *loop, size_t k, state *s)
     s->first = laid_out_like(&b, frit_first_value(loop, k), s->carried);
     s->next = laid_out_like(&b, frit_yielded(loop, k), s->carried);
     s->result = loop->index ? laid_out_like(&b, loop->results.items[k], s->carried) : NULL;
-    return s->first->op == FRIT_OP_ALLOC || frit_base(s->first)->op == FRIT_OP_PARAM;
+    return s->first->op == FRIT_OP_ALLOC || frit_precedes_trace(t, s->first);
 }
 
 /* Only an alloc, or another state, shows that the array is all that its ref points to. */

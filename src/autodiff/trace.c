@@ -43,7 +43,7 @@ static bool unite(frit_trace *t, const frit_node *x, const frit_node *y)
     frit_family *kept = swap ? other : one, *merged = swap ? one : other;
     merged->merged_into = kept;
     kept->varied |= merged->varied;
-    kept->read |= merged->read;
+    kept->used |= merged->used;
     kept->tangled |= merged->tangled;
     FRIT_FOR_EACH (member, merged->members)
         FRIT_PUSH(t->graph->ctx, kept->members, *member);
@@ -121,7 +121,10 @@ static bool feed(frit_trace *t, const frit_node *to, const frit_node *from)
 
 static bool pass_on(frit_trace *t, const frit_node *to, const frit_node *from)
 {
-    return is_memory(to) && is_memory(from) ? unite(t, to, from) : feed(t, to, from);
+    if (!is_memory(to) || !is_memory(from))
+        return feed(t, to, from);
+    bool matters = to->type.kind == FRIT_KIND_LIST || frit_family_of(t, to)->used;
+    return (matters || to->op == FRIT_OP_GET) && unite(t, to, from);
 }
 
 static bool pass_to_target(frit_trace *t, const frit_node *target, frit_node *const values[])
@@ -130,7 +133,10 @@ static bool pass_to_target(frit_trace *t, const frit_node *target, frit_node *co
     for (size_t k = 0; k < target->variables.count; k++)
         changed |= pass_on(t, target->variables.items[k], values[k]);
     for (size_t k = 0; k < target->results.count; k++)
-        changed |= pass_on(t, target->results.items[k], values[k]);
+        changed |= pass_on(t, target->results.items[k],
+                           target->op == FRIT_OP_FOR ? target->variables.items[k] : values[k]);
+    for (size_t k = 0; target->op == FRIT_OP_FOR && k < target->results.count; k++)
+        changed |= pass_on(t, target->variables.items[k], target->results.items[k]);
     return changed;
 }
 
@@ -144,16 +150,19 @@ static bool follow(frit_trace *t, frit_node *node)
     case FRIT_OP_LOOP:
         return pass_to_target(t, node, node->args + (node->op == FRIT_OP_FOR ? 2 : 0));
     case FRIT_OP_GET:
-        changed = raise_flag(&frit_family_of(t, node->args[0])->read);
+        changed = raise_flag(&frit_family_of(t, node->args[0])->used);
         return pass_on(t, node, node->args[0]) || changed;
     case FRIT_OP_PUSH:
     case FRIT_OP_PUT:
-        for (int i = 1; i < node->nargs && frit_family_of(t, node->args[0])->read; i++)
+        for (int i = 1; i < node->nargs && frit_family_of(t, node->args[0])->used; i++)
             changed |= pass_on(t, node->args[0], node->args[i]);
         return changed;
     default:
         break;
     }
+    for (int i = 0; frit_is_statement(node->op) && i < node->nargs; i++)
+        if (node->args[i]->type.kind == FRIT_KIND_ARRAY)
+            changed |= raise_flag(&frit_family_of(t, node->args[i])->used);
     int written = frit_written_operands(t->graph, node);
     for (int i = written; i < node->nargs; i++) {
         if (node->type.kind == FRIT_KIND_SCALAR)

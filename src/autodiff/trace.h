@@ -14,8 +14,8 @@ typedef struct frit_family {
     struct frit_family *merged_into;
     frit_nodes members;
     frit_accesses writes;
-    bool varied;  /* What it holds may depend on the inputs. */
-    bool read;    /* It has a list from which something is got. */
+    bool varied; /* What it holds may depend on the inputs. */
+    bool used; /* The trace touches an element, or gets a field. Until then refs do not join it. */
     bool tangled; /* Two of its members overlap from before the trace, and one is written. */
 } frit_family;
 

@@ -31,6 +31,16 @@ static frit_nodes arrays_on(frit_trace *t, const frit_node *ref)
     return arrays;
 }
 
+/* Then it may be used, under another name, beyond what `arrays_on` finds. */
+static bool is_passed_on(const frit_trace *t, const frit_node *ref)
+{
+    FRIT_FOR_EACH (s, t->statements)
+        for (int i = 0; i < (*s)->nargs; i++)
+            if ((*s)->args[i] == ref)
+                return true;
+    return false;
+}
+
 static frit_node *spanning_twin(frit_builder *b, frit_nodes arrays)
 {
     frit_node *zero = frit_int(b, 0), *lowest = zero, *highest = zero;
@@ -63,7 +73,7 @@ static frit_node *earlier_twin(frit_reverser *r, frit_node *base, const frit_nod
     if (base->op == FRIT_OP_ALLOC)
         return frit_zeros_like(&b, base);
     frit_nodes arrays = arrays_on(t, base);
-    if (arrays.count)
+    if (arrays.count && (base->op == FRIT_OP_PARAM || !is_passed_on(t, base)))
         return spanning_twin(&b, arrays);
     frit_obstruct(t, user, "it updates a list or array that a loop or branch outside it has made");
     return base;

@@ -23,6 +23,8 @@ struct frit_copier {
     /* The copy of a value that has none yet, or null for the usual one. */
     frit_node *(*on_value)(frit_copier *c, frit_node *original);
 
+    bool out_of_order; /* The original's ids, and so its anchors, do not follow program order. */
+
     frit_builder b;
     frit_node **copies; /* By id. */
     uint32_t original_count;

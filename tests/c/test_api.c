@@ -176,6 +176,35 @@ static void what_cannot_run_is_refused(void)
     frit_program_free(p);
 }
 
+static void a_built_graph_differentiates(void)
+{
+    frit_program *p = frit_program_new(engine, "energy");
+    const frit_expr *x = frit_expr_input(p, "x", "f64", 2), *k = frit_expr_input(p, "k", "f64", 0);
+    const frit_expr *terms = MAP(p, "mul", MAP(p, "mul", x, x), MAP(p, "mul", k, k));
+    CHECK(frit_expr_input(p, "n", "i64", 0) && frit_program_output(p, "terms", terms));
+    const frit_expr *rows = frit_expr_reduce(p, "max", terms, 1);
+    CHECK(frit_program_output(p, "energy", frit_expr_reduce(p, "add", rows, 0)));
+
+    const char *names[] = {"x", "k", "n", "y"};
+    REFUSED(frit_program_differentiate(p, "terms", 1, names), "one f32 or f64, unlike 'terms'");
+    REFUSED(frit_program_differentiate(p, "total", 1, names), "there is no output 'total'");
+    REFUSED(frit_program_differentiate(p, "energy", 3, names), "'n' is i64");
+    REFUSED(frit_program_differentiate(p, "energy", 1, names + 3), "there is no input 'y'");
+    frit_kernel *kernel = compile(frit_program_differentiate(p, "energy", 2, names));
+    frit_program_free(p);
+
+    double values[] = {1, -3, 2, 5, 4, 0}, expected[] = {0, -24, 0, 40, 0, 0}, by_k = 0;
+    CHECK(frit_kernel_set_array(kernel, "x", "f64", values) &&
+          frit_kernel_set_int(kernel, "x.shape[0]", 2) &&
+          frit_kernel_set_int(kernel, "x.shape[1]", 3) && frit_kernel_set_int(kernel, "n", 0) &&
+          frit_kernel_set_real(kernel, "k", 2) && frit_kernel_run(kernel));
+    CHECK(frit_kernel_get_real(kernel, "grad.k", &by_k) && by_k == 4 * (9 + 25));
+    const double *by_x = frit_kernel_get_array(kernel, "grad.x", "f64");
+    for (size_t i = 0; i < FRIT_COUNT(expected); i++)
+        CHECK(by_x && by_x[i] == expected[i]);
+    frit_kernel_free(kernel);
+}
+
 int main(void)
 {
     char cache[] = "/tmp/frit-api-XXXXXX";
@@ -183,6 +212,7 @@ int main(void)
     CHECK(mkdtemp(cache) && frit_engine_set(engine, "cache_dir", cache));
     settings_and_timers();
     a_built_graph_runs();
+    a_built_graph_differentiates();
     bad_expressions_are_refused();
     text_runs_and_reports_its_checks();
     format_version_1_still_runs();

@@ -3,7 +3,9 @@
 import copy
 import inspect
 import pickle
+import runpy
 from collections import namedtuple
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +112,26 @@ def test_a_training_loop_is_one_launch():
     assert frit.stats(compiled).native_launches == 1
 
 
+def test_a_state_passes_through_a_training_loop():
+    def run(w, h):
+        for x in X:
+            h = np.tanh(h * w + x)
+        return h.sum(), h
+
+    def train(w, h, steps):
+        for _ in range(steps):
+            by_w, h = frit.grad(run, has_aux=True)(w, h)
+            w = w - 0.1 * by_w
+        return w
+
+    assert_allclose(frit.jit(train, fullgraph=True)(X, -X, 4), train(X, -X, 4))
+
+
+def test_check_mode_has_no_python_to_compare_with():
+    with frit.config.override(check=True):
+        assert_allclose(frit.grad(cubes)(X), 3 * X**2)
+
+
 def test_a_gradient_of_a_gradient():
     def power(x, n):
         y = np.ones_like(x)
@@ -187,7 +209,7 @@ def test_refuses_bad_types(fn, args, argnums, message):
 @pytest.mark.parametrize(
     ("fn", "message"),
     [
-        (lambda x: special.zeta(2 + x, 1).sum(), "no derivative rule"),
+        (lambda x: special.spence(x).sum(), "no derivative rule"),
         (lambda x: np.linalg.svd(np.outer(x, x))[1].sum(), "'svd' has no derivative rule"),
         (lambda x: np.abs(np.fft.fft(x)).sum(), "complex numbers"),
         (lambda x: np.abs(x + 1j).sum(), "complex numbers"),
@@ -201,8 +223,8 @@ def test_names_the_line_that_has_no_derivative(fn, message):
 
 
 def test_what_does_not_bear_on_the_value_needs_no_rule():
-    gradient, _ = frit.grad(lambda x: (x @ special.zeta(2 + X, 1), np.fft.fft(x)), has_aux=True)(X)
-    assert_allclose(gradient, special.zeta(2 + X, 1))
+    gradient, _ = frit.grad(lambda x: (x @ special.spence(X), np.fft.fft(x)), has_aux=True)(X)
+    assert_allclose(gradient, special.spence(X))
 
 
 def test_refuses_a_write_that_another_argument_would_see():
@@ -214,3 +236,20 @@ def test_refuses_a_write_that_another_argument_would_see():
     with pytest.raises(frit.GraphBreakError, match="may overlap"):
         frit.grad(loss)(x, x)
     assert_array_equal(x, X)
+
+
+def printed_by(example, capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / example), run_name="__main__")
+    return dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+
+
+def test_the_wave_example_recovers_the_speed(capsys):
+    errors = printed_by("fit_wave_speed.py", capsys)["largest error in the speed"]
+    before, after = map(float, errors.split(" -> "))
+    assert after < before / 5
+
+
+def test_the_network_example_learns(capsys):
+    printed = printed_by("train_network.py", capsys)
+    assert float(printed["accuracy"]) > 0.95
+    assert printed["launches"] == "1"

@@ -12,28 +12,32 @@ import frit
 GROUPS = {
     "arithmetic": """
         x + y; x - y; x * y; x / y; -x; x**y; 2.5**x; x**3; x**-0.5; abs(x - 0.5); x % (y / 3)
-        np.fmod(x, y / 3); x // 0.3 + np.floor(y) + np.sign(x) + np.rint(y) + np.trunc(x) + np.ceil(y)
-        np.minimum(x, y); np.maximum(x, y); np.fmin(x, y); np.fmax(x, np.nan); np.copysign(x, y - 0.5)
-        np.reciprocal(x); np.clip(x, 0.3, y); np.where(x > y, x * x, y); np.hypot(x, y)
+        np.fmod(x, y / 3)
+        x // 0.3 + np.floor(y) + np.sign(x) + np.rint(y) + np.trunc(x) + np.ceil(y)
+        np.minimum(x, y); np.maximum(x, y); np.fmin(x, y); np.fmax(x, np.nan)
+        np.copysign(x, y - 0.5); np.reciprocal(x); np.clip(x, 0.3, y); np.where(x > y, x * x, y)
+        np.hypot(x, y)
     """,
     "transcendental": """
-        np.sqrt(x); np.cbrt(x); np.exp(x); np.exp2(x); np.expm1(x); np.log(x); np.log2(x); np.log10(x)
-        np.log1p(x); np.logaddexp(x, y); np.sin(x); np.cos(x); np.tan(x); np.arcsin(x); np.arccos(x)
-        np.arctan(x); np.arctan2(x, y); np.sinh(x); np.cosh(x); np.tanh(x); np.arcsinh(x)
-        np.arccosh(1 + x); np.arctanh(x); np.radians(x); np.sinc(x); math.exp(x[0, 0]) ** float(y[0, 1])
+        np.sqrt(x); np.cbrt(x); np.exp(x); np.exp2(x); np.expm1(x); np.log(x); np.log2(x)
+        np.log10(x); np.log1p(x); np.logaddexp(x, y); np.sin(x); np.cos(x); np.tan(x); np.arcsin(x)
+        np.arccos(x); np.arctan(x); np.arctan2(x, y); np.sinh(x); np.cosh(x); np.tanh(x)
+        np.arcsinh(x); np.arccosh(1 + x); np.arctanh(x); np.radians(x); np.sinc(x)
+        math.exp(x[0, 0]) ** float(y[0, 1])
     """,
     "special": """
-        special.erf(x); special.erfc(x); special.gamma(x); special.gammaln(x); special.digamma(9 * x)
-        special.digamma(-x); special.expit(x); special.logit(x); special.ndtr(x); special.xlogy(x, y)
-        special.logsumexp(x, 1); special.softmax(x, 0); special.log_softmax(x)
+        special.erf(x); special.erfc(x); special.gamma(x); special.gammaln(x)
+        special.digamma(9 * x); special.digamma(-x); special.expit(x); special.logit(x)
+        special.ndtr(x); special.xlogy(x, y); special.logsumexp(x, 1); special.softmax(x, 0)
+        special.log_softmax(x)
     """,
     "special loops": """
         special.erfinv(x); special.erfcinv(x); special.erfcx(x); special.dawsn(x); special.ndtri(x)
         special.log_ndtr(x); special.loggamma(x); special.betaln(x, y[0]); special.beta(x, y)
         special.expm1(x); special.log1p(x); special.expi(x); special.exp1(x); special.entr(x[0, 0])
-        special.rel_entr(x, y); special.kl_div(x, y); special.huber(x, y); special.j0(x); special.j1(x)
-        special.y0(x); special.y1(x); special.i0(x); special.i1(x); special.i0e(x); special.i1e(-x)
-        special.k0(x); special.k1(x)
+        special.rel_entr(x, y); special.kl_div(x, y); special.huber(x, y); special.j0(x)
+        special.j1(x); special.y0(x); special.y1(x); special.i0(x); special.i1(x); special.i0e(x)
+        special.i1e(-x); special.k0(x); special.k1(x)
     """,
     "reductions": """
         x.sum(0); x.mean(1) * y.mean(); x.max(); x.min(1); x.max(0, keepdims=True) * y; x.prod(0)
@@ -46,16 +50,19 @@ GROUPS = {
         np.roll(x, 3, 0) * np.roll(y, -2); np.pad(x, 2, "reflect"); np.pad(x, 1); np.tile(x, 2)
         np.concatenate([x, y * x], 1); np.stack([x, y], -1); np.repeat(x, 2, 0); np.triu(x)
         sliding_window_view(x, 3, 1); np.diff(x, 2); np.take_along_axis(x, y.argsort(1), 1)
-        np.convolve(x[0], y[0, :3]); np.interp(x[0], np.cumsum(y[0]) / 3, y[1]); np.gradient(x, axis=0)
+        np.convolve(x[0], y[0, :3]); np.interp(x[0], np.cumsum(y[0]) / 3, y[1])
+        np.gradient(x, axis=0)
     """,
     "products": """
-        x @ y; x @ y[0]; x[0] @ y; np.outer(x[0], y[1]); np.cross(x[:, :3], y[:, :3]); np.kron(x[0], y)
-        np.einsum("ij,kj,k->ik", x, y, x[0]); np.einsum("ii,ij->j", x, y); np.tile(x, 4) @ np.tile(y, 4).T
-        np.tile(x, (2, 1, 3)) @ np.tile(y, (3, 1)); np.polyval(x[0], y)
+        x @ y; x @ y[0]; x[0] @ y; np.outer(x[0], y[1]); np.cross(x[:, :3], y[:, :3])
+        np.kron(x[0], y); np.einsum("ij,kj,k->ik", x, y, x[0]); np.einsum("ii,ij->j", x, y)
+        np.tile(x, 4) @ np.tile(y, 4).T; np.tile(x, (2, 1, 3)) @ np.tile(y, (3, 1))
+        np.polyval(x[0], y)
     """,
     "linear algebra": """
-        np.linalg.solve(a, y); np.linalg.solve(a[:2, :2], y[0, :2]); np.linalg.inv(a); np.linalg.det(a / 5)
-        np.linalg.slogdet(np.stack([a, a * y]))[1]; np.linalg.cholesky(a); np.linalg.eigvalsh(a)
+        np.linalg.solve(a, y); np.linalg.solve(a[:2, :2], y[0, :2]); np.linalg.inv(a)
+        np.linalg.det(a / 5); np.linalg.slogdet(np.stack([a, a * y]))[1]; np.linalg.cholesky(a)
+        np.linalg.eigvalsh(a)
     """,
 }
 

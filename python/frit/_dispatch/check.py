@@ -16,6 +16,7 @@ import numpy as np
 from frit._config import config
 from frit._dispatch import reference
 from frit._dispatch.records import Call, Record, run_plain
+from frit._primitives import CaptureOnlyError
 
 _DEPTH = 8
 _OPAQUE = (type, FunctionType, ModuleType)
@@ -173,6 +174,8 @@ def run_both(name: str, record: Record, call: Call, launch: Callable[[], Any]) -
         for value, saved in zip(objects, before, strict=True):
             _restore(value, saved)
 
+    if want["the exception"][0] is CaptureOnlyError:
+        return launch()  # A gradient has no Python to compare with.
     value, error = _outcome(launch)
     with np.errstate(all="ignore"):
         for where, got in observed(value, error).items():

@@ -71,7 +71,7 @@ def cholesky(a: Any, /, *, upper: Any = False) -> Array:
 
 
 def eigvalsh(a: Any, UPLO: Any = "L") -> Array:
-    """Return the eigenvalues. Each is `v @ a @ v` for its vector, whose own change does not count."""
+    """Return the eigenvalues. Each is `v @ a @ v`, to first order, for its fixed vector."""
     a = prim.asarray(a)
     if not _is_real(a):
         return linalg.eigvalsh(a, UPLO)

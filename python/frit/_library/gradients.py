@@ -227,16 +227,16 @@ def pull_back(fn: Function, primals: Any, has_aux: bool, results: Any, cotangent
 
 
 def result_and_pullback(
-    forward: Function, backward: Function, primals: Any, has_aux: bool
+    forward: Function, backward: Function, fn: Function, primals: Any, has_aux: bool
 ) -> tuple[Any, ...]:
-    """Do as `frit.vjp`, given `call` and `pull_back` for its function. Python runs this too."""
+    """Do as `frit.vjp`, given `call` and `pull_back`. Python runs this too."""
     before = _copied(primals)
-    returned = forward(*primals)
+    returned = forward(fn, *primals)
     results = _pair(returned)[0] if has_aux else returned
-    pullback = functools.partial(backward, before, has_aux, _copied(results))
+    pullback = functools.partial(backward, fn, before, has_aux, _copied(results))
     return (results, pullback, returned[1]) if has_aux else (results, pullback)
 
 
 @defines(_gradient.vjp)
 def vjp(fn: Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
-    return result_and_pullback(fn, functools.partial(pull_back, fn), primals, has_aux)
+    return result_and_pullback(call, pull_back, fn, primals, has_aux)
