@@ -52,6 +52,11 @@ def store_before_a_failure(a, i):
     a[0] = a[i]
 
 
+@row("n", "3", dtype="int64")
+def bad_index_beside_a_bad_shape(a, values):
+    np.add.at(a, a[:2] + 99, values)
+
+
 # parallelise
 
 

@@ -160,14 +160,24 @@ const frit_view *frit_gather(frit_eval *ev, frit_subscript *s)
     return result;
 }
 
-/* Indices may repeat, so they are taken in order. */
+static bool overwrite(frit_eval *ev, const frit_view *target, const frit_operand *source,
+                      const void *data)
+{
+    (void)data;
+    frit_fill_view(ev->b, target, source, NULL);
+    return true;
+}
+
+/* Indices may repeat, so they are taken in order. NumPy's `ufunc.at` checks them before the shape
+ * of the source, and assignment after. */
 static bool update_each(frit_eval *ev, const frit_subscript *s, const frit_operand *source,
                         frit_update *update, const void *data)
 {
     frit_builder *b = ev->b;
     frit_operand part = source ? *source : (frit_operand){0};
     selection_plan plan;
-    if (!make_plan(ev, s, &plan))
+    bool assigns = update == overwrite;
+    if (!make_plan(ev, s, &plan) || (!assigns && !prepare_indices(ev, &plan, s->view)))
         return false;
     if (part.view) {
         part.view = frit_fit_source(ev, frit_apart_from(b, part.view, s->view), &plan.result);
@@ -175,7 +185,7 @@ static bool update_each(frit_eval *ev, const frit_subscript *s, const frit_opera
             return false;
         part.view = frit_view_permute(b, part.view, plan.places);
     }
-    if (!prepare_indices(ev, &plan, s->view))
+    if (assigns && !prepare_indices(ev, &plan, s->view))
         return false;
 
     frit_node *loops[FRIT_MAX_RANK], *position[FRIT_MAX_RANK];
@@ -191,14 +201,6 @@ static bool update_each(frit_eval *ev, const frit_subscript *s, const frit_opera
         frit_jump(b, loops[axis], 0, NULL);
         frit_end(b, loops[axis]);
     }
-    return true;
-}
-
-static bool overwrite(frit_eval *ev, const frit_view *target, const frit_operand *source,
-                      const void *data)
-{
-    (void)data;
-    frit_fill_view(ev->b, target, source, NULL);
     return true;
 }
 
