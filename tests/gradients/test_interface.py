@@ -253,3 +253,16 @@ def test_the_network_example_learns(capsys):
     printed = printed_by("train_network.py", capsys)
     assert float(printed["accuracy"]) > 0.95
     assert printed["launches"] == "1"
+
+
+def test_one_gradient_serves_other_sizes_and_step_counts():
+    def diffuse(u, steps):
+        for _ in range(steps):
+            u[1:-1] += 0.3 * (u[2:] - 2 * u[1:-1] + u[:-2])
+            u = np.roll(u, 3)
+        return u[0] + u[-1]
+
+    gradient = frit.grad(diffuse)
+    for size, steps in [(100, 9), (171, 40), (90, 0), (3, 5)]:
+        expected = [diffuse(unit, steps) for unit in np.eye(size)]
+        assert_allclose(gradient(np.ones(size), steps), expected, atol=1e-15)
