@@ -19,6 +19,7 @@ enum {
     MAX_COPIES = 3,
     MAX_FREE_COPIES = 32,
     CHEAP = 4,
+    FEW = 6,
 };
 
 /* Evaluations per element up to which inlining pays. */
@@ -122,8 +123,8 @@ static bool is_broadcast(frit_graph *g, const producer *p, frit_node *load)
     return false;
 }
 
-/* Whether it only moves data about, or makes a large array from small ones in a step or two. */
-static bool is_free(frit_graph *g, const producer *p, bool *reads_memory)
+/* The cost of an element, apart from its indices. */
+static int arithmetic_of(frit_graph *g, const producer *p)
 {
     int arithmetic = 0;
     frit_nodes values = frit_varying_values(g, p->nest);
@@ -132,20 +133,32 @@ static bool is_free(frit_graph *g, const producer *p, bool *reads_memory)
         if (frit_is_scalar_op((*value)->op) && (!on_counters || frit_ops[(*value)->op].cost > 1))
             arithmetic += frit_ops[(*value)->op].cost;
     }
-    *reads_memory = false;
-    FRIT_WITHIN (s, p->innermost)
-        *reads_memory |= s->op == FRIT_OP_LOAD && !is_broadcast(g, p, s);
-    return !frit_holds_loop(p->innermost) && arithmetic <= (*reads_memory ? 0 : CHEAP);
+    return arithmetic;
 }
 
 static bool pays(frit_graph *g, const producer *p)
 {
-    bool reads_memory;
+    int arithmetic = arithmetic_of(g, p), streams = 0;
+    bool from_caller = true;
+    FRIT_WITHIN (s, p->innermost)
+        if (s->op == FRIT_OP_LOAD && !is_broadcast(g, p, s)) {
+            streams++;
+            from_caller &= frit_base(s->args[0])->op != FRIT_OP_ALLOC;
+        }
     if (p->chain > MAX_CHAIN)
         return false;
-    if (is_free(g, p, &reads_memory))
-        return p->copies <= MAX_FREE_COPIES &&
-               p->repeats <= MAX_FREE_REPEATS * (reads_memory ? 1 : 2);
+
+    if (!frit_holds_loop(p->innermost)) {
+        /* It only moves data about, or makes a large array from small ones in a step or two. */
+        if (arithmetic <= (streams ? 0 : CHEAP))
+            return p->copies <= MAX_FREE_COPIES &&
+                   p->repeats <= MAX_FREE_REPEATS * (streams ? 1 : 2);
+
+        /* As `x - mean`: reading `x` again is no dearer than reading a temporary. */
+        if (streams == 1 && from_caller && arithmetic <= 2 && p->copies <= FEW &&
+            p->repeats <= FEW && !p->serial)
+            return true;
+    }
     return p->copies <= MAX_COPIES && p->repeats <= MAX_REPEATS && !p->serial;
 }
 
