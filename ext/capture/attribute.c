@@ -211,6 +211,10 @@ static const frit_value *served(frit_eval *ev, const frit_value *owner, PyObject
 static const frit_value *instance_attribute(frit_eval *ev, const frit_value *owner, PyObject *name)
 {
     PyTypeObject *type = frit_type_of(owner);
+    /* A function that a definition made stands for some other object, such as a `partial`. */
+    if (owner->kind == FRIT_VALUE_FUNCTION &&
+        frit_defining_function(owner)->kind == FRIT_VALUE_CONSTANT)
+        return refuse(ev, owner, name);
     if (is_instance(owner) &&
         !is_generic(ev, type, "__getattribute__", (void *)PyObject_GenericGetAttr))
         return refuse(ev, owner, name);

@@ -1,6 +1,7 @@
 """What capture refuses, the settings that make it refuse more, and that it runs no user code."""
 
 import contextlib
+import functools
 import itertools
 
 import numpy as np
@@ -101,6 +102,7 @@ BREAKS = [
     (lambda a: a.sum(axis=int(a[0]) - 3), "known only at run time"),
     (lambda a: {int(a[0]): 1}, "the key is known only at run time"),
     (lambda a: a.__array_interface__, "attribute '__array_interface__'"),
+    (lambda a: functools.partial(np.add, a).func, "attribute 'func'"),
     (lambda a: {1} - {int(a.ndim)}, "'-' is not compiled for 'set' and 'set'"),
     (lambda a: lambda: a, "cannot leave compiled code"),
     (lambda a: np.errstate(all="raise"), "np.errstate with a mode"),
