@@ -160,13 +160,33 @@ def _variables(m: Any, rowvar: Any) -> Array:
     return common.with_rank(m, 2)
 
 
+def _weighted_cov(x: Array, w: Array, lost: int) -> Array:
+    if w.ndim != 1:
+        prim.unsupported("weights that are not a vector")
+    prim.require(len(w) == x.shape[1], NotImplementedError, "the wrong number of weights")
+    prim.require(~(w < 0).any(), ValueError, "aweights cannot be negative")
+    centred = x - average(x, 1, w, keepdims=True)
+    freedom = w.sum() - lost * (w * w).sum() / w.sum()
+    return np.squeeze(centred @ (centred * w).T.conj() * (1 / np.maximum(freedom, 0)))
+
+
 @defines(np.cov)
-def cov(m: Any, y: Any = None, rowvar: Any = True, bias: Any = False, ddof: Any = None) -> Array:
+def cov(
+    m: Any,
+    y: Any = None,
+    rowvar: Any = True,
+    bias: Any = False,
+    ddof: Any = None,
+    *,
+    aweights: Any = None,
+) -> Array:
     x = _variables(m, rowvar)
     if y is not None:
         x = np.concatenate((x, _variables(y, rowvar)))
     x = prim.asarray(x, np.result_type(x.dtype, np.float64))
     lost = (0 if bias else 1) if ddof is None else common.integer(ddof)
+    if aweights is not None:
+        return _weighted_cov(x, prim.asarray(aweights, np.float64), lost)
     centred = x - mean(x, 1, keepdims=True)
     return np.squeeze(centred @ centred.T.conj() * np.divide(1, max(x.shape[1] - lost, 0)))
 
