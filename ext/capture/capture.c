@@ -33,6 +33,15 @@ static bool may_avoid_break(const frit_eval *ev)
            m->steps < FRIT_MAX_STEPS / 2 && !ev->settings->break_graph_on_get_symbolic_value;
 }
 
+/* It may be the array of an empty list that broke. Where there can be a break, that is safer than
+ * bailing out, which fails after a write. */
+static bool may_avoid_empty_list(const frit_eval *ev)
+{
+    const frit_machine *m = ev->machine;
+    return m->stop == FRIT_STOP_BREAK && ev->fullgraph && ev->forked_on_empty_list &&
+           !ev->bails_on_empty_list && m->steps < FRIT_MAX_STEPS / 2;
+}
+
 static void evaluate(frit_eval *ev)
 {
     frit_machine *m = ev->machine;
@@ -40,8 +49,10 @@ static void evaluate(frit_eval *ev)
     for (int restarts = 0; restarts < MAX_RESTARTS; restarts++) {
         frit_for_alternatives(ev, evaluate_call, NULL);
         bool specialise = may_avoid_break(ev);
-        if (!specialise && m->stop != FRIT_STOP_RESTART)
+        bool bail = !specialise && may_avoid_empty_list(ev);
+        if (!specialise && !bail && m->stop != FRIT_STOP_RESTART)
             return;
+        ev->bails_on_empty_list |= bail;
         m->specialise_branches |= specialise;
         m->recursive_calls = 0;
         frit_roll_back(ev, &start);

@@ -21,6 +21,8 @@ struct frit_eval {
     frit_boundary *boundary;
     const frit_settings *settings;
     bool fullgraph;
+    /* The array of a list that may be empty has another type then. That case can bail out. */
+    bool forked_on_empty_list, bails_on_empty_list;
     struct frit_numeric *numeric; /* Null until ext/numeric sets it. */
     struct frit_machine *machine; /* The evaluator's own: see capture/machine.h. */
 };

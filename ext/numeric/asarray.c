@@ -291,8 +291,10 @@ static const frit_value *convert_sequence(frit_eval *ev, conversion c)
     if (c.rank == 1 && c.dtype == c.if_empty)
         return make_array(ev, c, &(frit_dims){1, {length}});
     frit_node *has_items = frit_decide(b, OP(LT, INT(0), length));
-    return c.may_fork ? frit_fork(ev, has_items, convert_items, &c)
-                      : convert_items(ev, !frit_is_int(has_items, 0), &c);
+    if (!c.may_fork || ev->bails_on_empty_list)
+        return convert_items(ev, !frit_is_int(has_items, 0), &c);
+    ev->forked_on_empty_list |= has_items->op != FRIT_OP_CONST;
+    return frit_fork(ev, has_items, convert_items, &c);
 }
 
 static const frit_value *convert(frit_eval *ev, const frit_value *value, const frit_dtype *dtype,

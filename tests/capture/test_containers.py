@@ -51,6 +51,12 @@ def test_arrays_of_many_numbers_of_either_type(grid):
     return np.array([[max(grid[i, j], 0) for j in range(6)] for i in range(3)])
 
 
+@twins(A, NEGATIVE)
+def test_lists_of_positions_may_be_empty(a):
+    found = [k for k, x in enumerate(a) if x > 0]
+    return np.delete(a, found), np.repeat(a[found], found)
+
+
 @twins(GRID, GRID[:0])
 def test_joining_promotes_over_a_whole_list(grid):
     path = [np.arange(grid.shape[1])]
