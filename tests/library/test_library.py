@@ -94,7 +94,6 @@ def test_scalar_rows_match_python(group, values):
         "np.zeros(3, like=v)",
         "a.reshape(-1, order='A')",
         "np.histogram(v, 'auto')",
-        "np.interp(x, v, w, period=3)",
         "np.unique(a, axis=0)",
         "np.mean(a, 0, out=np.empty(4, np.float32))",
         "np.einsum('ij,j', a, v, dtype=np.float32, casting='unsafe')",

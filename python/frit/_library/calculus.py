@@ -119,12 +119,25 @@ def _between(x: Any, x0: Any, x1: Any, y0: Any, y1: Any) -> Any:
     return prim.select(x == x0, y0, y)
 
 
+def _periodic(x: Array, xp: Array, fp: Array, period: Any) -> Any:
+    prim.require(period != 0, ValueError, "the period must not be zero")
+    length = abs(period)
+    order = np.argsort(xp % length)
+    points, values = xp[order] % length, fp[order]
+    points = np.concatenate((points[-1:] - length, points, points[:1] + length))
+    return interp(x % length, points, np.concatenate((values[-1:], values, values[:1])))
+
+
 @defines(np.interp)
-def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
+def interp(
+    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
+) -> Any:
     x, xp, fp = [prim.asarray(common.real_only(prim.asarray(a)), np.float64) for a in (x, xp, fp)]
     n = len(common.vector(xp))
     common.require_shape(fp, (n,))
     prim.require(n > 0, ValueError, "the array of sample points is empty")
+    if period is not None:
+        return _periodic(x, xp, fp, period)
     below = fp[0] if left is None else np.float64(left)
     above = fp[-1] if right is None else np.float64(right)
     places = prim.asarray(np.searchsorted(xp, x, "right"))
