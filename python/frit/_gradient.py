@@ -52,7 +52,8 @@ def vjp(fn: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[A
     """
     from frit._library import gradients
 
-    forward, backward = _compiled_for_vjp(getattr(fn, "__code__", type(fn)))
+    kind: Any = getattr(fn, "__code__", type(fn))
+    forward, backward = _compiled_for_vjp(kind)
     return gradients.result_and_pullback(forward, backward, fn, primals, has_aux)
 
 
