@@ -132,7 +132,10 @@ class Statements(Expressions):
             self.write(self.pick(f"{name}, {twin} = {twin}, {name}", f"{name} = {twin}"))
         else:
             operator = "^" if kind == "b" else self.pick("+", "-")
-            self.write(f"{name} = {name} {operator} {self.expression(shape, kind, self.depth())}")
+            term = self.expression(shape, kind, self.depth())
+            # A Python int that is squared in a loop would outgrow memory.
+            limit = " % 50" if kind == "i" and not shape else ""
+            self.write(f"{name} = {name} {operator} {term}{limit}")
 
     def masked(self):
         name, shape, kind = self.array()
