@@ -97,7 +97,7 @@ def test_the_bits_do_not_depend_on_the_threads(plain):
 def test_products_on_the_team_cover_every_edge_and_layout(dtype):
     jitted = frit.jit(lambda a, b: (a @ b, a + 1), fullgraph=True)
     rng = np.random.default_rng(1)
-    for m, k, n in [(127, 300, 67), (41, 513, 130), (250, 40, 35)]:
+    for m, k, n in [(127, 300, 47), (41, 513, 90), (250, 40, 35)]:
         a, b = (rng.integers(-4, 5, shape).astype(dtype) for shape in [(2, m, k), (k, n)])
         for x, y in [(a, b), (a.mT.copy().mT, b.T.copy().T)]:
             np.testing.assert_array_equal(jitted(x, y)[0], x @ y)

@@ -182,7 +182,7 @@ bool frit_same_class(const frit_shape *a, const frit_shape *b)
     if (x->kind != y->kind || a->copied != b->copied)
         return false;
     if (x->kind == FRIT_VALUE_ARRAY)
-        return !((x->flags ^ y->flags) & FRIT_IS_READ_ONLY);
+        return !((x->flags ^ y->flags) & (FRIT_IS_READ_ONLY | FRIT_IS_TWIN));
     if (a->copied)
         return x->object->type == y->object->type && same_keys(a, b);
     /* What is deferred takes its type from its callee. */

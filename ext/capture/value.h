@@ -48,6 +48,7 @@ typedef enum {
     FRIT_IS_READ_ONLY = 1,
     FRIT_IS_VIEW = 2,   /* A new object over another's memory. */
     FRIT_IS_MERGED = 4, /* Which object it is depends on the path taken. */
+    FRIT_IS_TWIN = 8,   /* A view that only its identity tells from the array that it is of. */
 } frit_array_flags;
 
 struct frit_value {

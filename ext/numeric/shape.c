@@ -289,5 +289,6 @@ const frit_view *frit_new_array(frit_builder *b, frit_dtype dtype, const frit_di
 
 const frit_value *frit_view_value(frit_eval *ev, const frit_value *base, const frit_view *view)
 {
-    return frit_array_value(ev, view, FRIT_IS_VIEW | (base->flags & FRIT_IS_READ_ONLY));
+    int twin = frit_view_array(ev->b, view) == view->array ? FRIT_IS_TWIN : 0;
+    return frit_array_value(ev, view, FRIT_IS_VIEW | twin | (base->flags & FRIT_IS_READ_ONLY));
 }

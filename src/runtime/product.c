@@ -1,12 +1,12 @@
 /* product.c: matrix products of modest size, on frit's own threads.
  *
  * BLAS has threads of its own, which spin after each call and take the cores from the sub-kernels
- * around it. Only for a large product does its finer tuning make up for that.
+ * around it. Only for a larger product does its finer tuning make up for that.
  */
 #include "services.h"
 
 enum { ROWS = 6, DEPTH = 256, TILE_ROWS = 120, FAR_APART = 32, TILES_PER_THREAD = 2 };
-#define MOST_MULTIPLIES 3e8
+#define MOST_MULTIPLIES 2e6
 
 typedef struct {
     const frit_slot *start, *dims, *strides;

@@ -257,3 +257,11 @@ def test_handlers_round_code_that_cannot_fail(a):
 def test_arrays_chosen_by_an_int_argument(a, n):
     b = a * 2 if n < 10 else a[::-1]
     return b + 1
+
+
+@twins((A,), (NEGATIVE,))
+def test_an_array_and_a_view_of_all_of_it_stay_two_objects(a):
+    whole = a[...]
+    if a[0] > 0:
+        a, whole = whole, a
+    return a, whole
