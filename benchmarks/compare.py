@@ -40,7 +40,9 @@ def engines_of(table):
 def cell(result):
     if not result:
         return ""
-    return f"{result['speedup']:.3g}" if result["status"] == "ok" else result["status"].lower()
+    if result["status"] != "ok":
+        return result["status"].lower()
+    return f"{result['speedup']:.{0 if result['speedup'] >= 100 else 1}f}"
 
 
 def versus(table, rivals):

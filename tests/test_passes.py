@@ -3,9 +3,12 @@
 Each is compiled at the first of its sizes. The others reuse that code or fail its preconditions.
 """
 
+import re
+
 import numpy as np
 import pytest
 from programs.oracle import check_call, data
+from workloads import reductions
 
 import frit
 
@@ -281,3 +284,11 @@ def test_agrees_with_numpy(function, arguments, sizes):
     jitted = frit.jit(function, fullgraph=True)
     for n, m in sizes:
         check_call(function, jitted, lambda: arguments(n, m))
+
+
+@pytest.mark.parametrize("name, rank", [("pairwise_distances", 2), ("gaussian_kde", 1)])
+def test_broadcast_intermediates_are_never_allocated(name, rank):
+    jitted = frit.jit(getattr(reductions, name), fullgraph=True)
+    jitted(*getattr(reductions, f"{name}_inputs")(0.1))
+    shapes = re.findall(r"alloc \w+\[(.*?)\]", frit.report(jitted).graphs[0].ir)
+    assert max(shape.count(",") + 1 for shape in shapes) == rank
