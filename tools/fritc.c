@@ -84,8 +84,7 @@ static frit_program *load(frit_engine *engine, const command *c)
 
 static int run(frit_engine *engine, const command *c)
 {
-    frit_program *program =
-        frit_engine_read_environment(engine) ? load(engine, c) : NULL;
+    frit_program *program = frit_engine_read_environment(engine) ? load(engine, c) : NULL;
     const char *text = program ? answer(program, c) : NULL;
     for (const char *warning; (warning = frit_engine_next_warning(engine));)
         fprintf(stderr, "fritc: warning: %s\n", warning);
