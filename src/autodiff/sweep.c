@@ -235,7 +235,7 @@ void frit_reverse_statement(frit_reverser *r, frit_node *s)
         frit_reverse_in_nest(r, s);
     else if (s->body)
         reverse_construct(r, s);
-    else if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+    else if (frit_is_access(s))
         reverse_access(r, s);
     else if (s->op == FRIT_OP_MATMUL || s->op == FRIT_OP_CALL)
         frit_reverse_call(r, s);

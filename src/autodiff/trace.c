@@ -287,7 +287,7 @@ bool frit_is_regular(frit_trace *t, frit_node *nest)
             (frit_varies(nest, s->args[0]) || frit_varies(nest, s->args[1]) ||
              depth_in(nest, s) > FRIT_MAX_RANK))
             return false;
-        if ((s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE) && frit_varies(nest, s->args[0]))
+        if (frit_is_access(s) && frit_varies(nest, s->args[0]))
             return false;
         if (s->op == FRIT_OP_STORE)
             FRIT_PUSH(t->graph->ctx, stored, s->args[0]);

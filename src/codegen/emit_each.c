@@ -95,7 +95,7 @@ static int lane_count(const frit_node *each)
 {
     int narrowest = VECTOR_BYTES / FEWEST_LANES;
     FRIT_WITHIN (s, each)
-        if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+        if (frit_is_access(s))
             narrowest = FRIT_MIN(narrowest, frit_dtypes[s->args[0]->type.dtype].bytes);
     FRIT_FOR_EACH (result, each->results)
         if ((*result)->type.dtype != FRIT_BOOL)

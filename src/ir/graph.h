@@ -160,14 +160,10 @@ bool frit_encloses(const frit_node *construct, const frit_node *statement);
  */
 frit_node *frit_walk_next(const frit_node *root, const frit_node *statement);
 
-/* The first two let the body remove or move the current statement. FRIT_WALK is for a graph's body.
- */
+/* The first lets the body remove or move the current statement. FRIT_WALK is for a graph's body. */
 #define FRIT_STATEMENTS(s, region)                                          \
     for (frit_node *s = (region)->first, *s##_next = s ? s->next : NULL; s; \
          s = s##_next, s##_next = s ? s->next : NULL)
-#define FRIT_STATEMENTS_REVERSED(s, region)                                \
-    for (frit_node *s = (region)->last, *s##_prev = s ? s->prev : NULL; s; \
-         s = s##_prev, s##_prev = s ? s->prev : NULL)
 #define FRIT_WALK(s, body) for (frit_node *s = (body)->first; s; s = frit_walk_next(NULL, s))
 #define FRIT_WITH_NESTED(s, root) for (frit_node *s = (root); s; s = frit_walk_next(root, s))
 #define FRIT_WITHIN(s, root) \
@@ -182,6 +178,19 @@ static inline const char *frit_output_name(const frit_graph *g, size_t slot)
 static inline bool frit_is_loop(const frit_node *node)
 {
     return node->op == FRIT_OP_EACH || node->op == FRIT_OP_FOR || node->op == FRIT_OP_LOOP;
+}
+
+static inline bool frit_is_access(const frit_node *node)
+{
+    return node->op == FRIT_OP_LOAD || node->op == FRIT_OP_STORE;
+}
+
+/* Whether an `each` may hold `statement`. */
+static inline bool frit_is_computation(const frit_node *statement)
+{
+    frit_op op = statement->op;
+    return frit_is_access(statement) || frit_is_construct(op) || op == FRIT_OP_ALLOC ||
+           op == FRIT_OP_STRIP || op == FRIT_OP_JUMP;
 }
 
 /* The first value of variable `k` of a `for` or `loop`. */

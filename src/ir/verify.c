@@ -195,17 +195,11 @@ static bool check_construct(verifier *v, const frit_node *s)
     return ok && define_members(v, s, s->results, FRIT_OP_RESULT);
 }
 
-static bool fits_in_each(frit_op op)
-{
-    return op == FRIT_OP_ALLOC || op == FRIT_OP_LOAD || op == FRIT_OP_STORE ||
-           op == FRIT_OP_STRIP || op == FRIT_OP_JUMP || frit_is_construct(op);
-}
-
 static bool check_statement(verifier *v, const frit_node *s)
 {
     if (!frit_is_statement(s->op))
         return blame(v, s, "is a value, but lies in a region");
-    if (v->each && !fits_in_each(s->op))
+    if (v->each && !frit_is_computation(s))
         return blame(v, s, "lies inside an `each`");
     if (s->next && (s->op == FRIT_OP_JUMP || s->op == FRIT_OP_RETURN))
         return blame(v, s, "does not end its region");

@@ -51,11 +51,10 @@ static bool is_flat(frit_graph *g, const frit_node *outer)
     if (!inner || !starts_at_zero(outer, inner) || !frit_holds_flat_body(inner))
         return false;
     FRIT_WITHIN (s, inner) {
-        bool is_access = s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE;
-        if (s->body || (is_access && !is_one_run(g, outer, inner, s)))
+        if (s->body || (frit_is_access(s) && !is_one_run(g, outer, inner, s)))
             return false;
         g->visit_count++;
-        for (int i = is_access ? s->args[0]->type.rank + 1 : 0; i < s->nargs; i++)
+        for (int i = frit_is_access(s) ? s->args[0]->type.rank + 1 : 0; i < s->nargs; i++)
             if (uses_counters(g, outer, s->args[i]))
                 return false;
     }

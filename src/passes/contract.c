@@ -73,7 +73,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
     contractor *k = (contractor *)c;
     FRIT_FOR_EACH (alloc, k->placed[original->id])
         place_alloc(k, *alloc);
-    if (original->op != FRIT_OP_LOAD && original->op != FRIT_OP_STORE)
+    if (!frit_is_access(original))
         return k->dropped[original->id];
     if (!k->dropped[original->args[0]->id])
         return false;

@@ -95,7 +95,7 @@ static double vector_iteration(const frit_memory *m, const frit_node *loop, cons
     frit_graph *g = m->graph;
     double cycles = (double)frit_body_cost(g, loop) / lanes_of(g, loop) / 2;
     FRIT_WITHIN (s, loop)
-        if ((s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE) && frit_enclosing_loop(s) == loop)
+        if (frit_is_access(s) && frit_enclosing_loop(s) == loop)
             cycles += access_penalty(m, s, each);
     return cycles;
 }

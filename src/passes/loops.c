@@ -110,12 +110,6 @@ bool frit_holds_flat_body(const frit_node *loop)
     return !frit_holds_loop(loop) && !frit_holds(loop, FRIT_OP_ALLOC);
 }
 
-bool frit_is_computation(const frit_node *s)
-{
-    return s->body || s->op == FRIT_OP_ALLOC || s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE ||
-           s->op == FRIT_OP_STRIP || s->op == FRIT_OP_JUMP;
-}
-
 bool frit_leaves(const frit_node *statement)
 {
     FRIT_WITH_NESTED (s, (frit_node *)statement)
@@ -232,7 +226,7 @@ int frit_widest_scalar(frit_graph *g, const frit_node *loop)
         if ((*value)->type.kind == FRIT_KIND_SCALAR && (*value)->anchor->op != FRIT_OP_INDEX)
             widest = FRIT_MAX(widest, frit_dtypes[(*value)->type.dtype].bytes);
     FRIT_WITHIN (s, loop)
-        if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+        if (frit_is_access(s))
             widest = FRIT_MAX(widest, frit_dtypes[s->args[0]->type.dtype].bytes);
     return widest;
 }

@@ -26,9 +26,6 @@ bool frit_holds(const frit_node *construct, frit_op op);
 bool frit_holds_loop(const frit_node *construct);
 bool frit_holds_flat_body(const frit_node *loop);
 
-/* Whether the statement is of a kind that an `each` may hold. */
-bool frit_is_computation(const frit_node *statement);
-
 /* Whether control may go from the statement to anywhere but the next one. Checks do not count. */
 bool frit_leaves(const frit_node *statement);
 

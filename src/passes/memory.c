@@ -17,7 +17,7 @@ frit_accesses frit_accesses_of(frit_graph *g, frit_node *statement)
 {
     frit_accesses found = {0};
     FRIT_WITH_NESTED (s, statement) {
-        bool indexed = s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE;
+        bool indexed = frit_is_access(s);
         for (int i = 0; i < s->nargs; i++)
             if (s->args[i]->type.kind == FRIT_KIND_ARRAY)
                 FRIT_PUSH(g->ctx, found,
@@ -50,8 +50,7 @@ static void note_use(frit_memory *m, frit_node *user, const frit_node *operand)
         return;
     frit_usage *usage = m->usages[base->id];
     FRIT_PUSH(m->graph->ctx, usage->users, user);
-    usage->indexed_only &=
-        operand == base && (user->op == FRIT_OP_LOAD || user->op == FRIT_OP_STORE);
+    usage->indexed_only &= operand == base && frit_is_access(user);
     if (operand->type.kind == FRIT_KIND_REF && !usage->escape)
         usage->escape = frit_ancestor_in(base->region, user);
 }

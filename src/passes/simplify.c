@@ -143,7 +143,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
     simplifier *s = (simplifier *)c;
     size_t count = s->known.count;
 
-    if (original->op == FRIT_OP_LOAD || original->op == FRIT_OP_STORE) {
+    if (frit_is_access(original)) {
         copy_access(s, original);
     } else {
         observe(s, NULL);

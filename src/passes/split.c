@@ -79,7 +79,7 @@ static tests tests_in(frit_graph *g, const frit_node *loop)
     FRIT_WITHIN (s, loop) {
         if (s->op == FRIT_OP_IF && (frit_enclosing_loop(s) != loop || !frit_holds_loop(loop)))
             find_tests(&b, loop, &found, s->args[0], SEARCH_DEPTH);
-        if (s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE)
+        if (frit_is_access(s))
             for (int axis = 0; axis < s->args[0]->type.rank; axis++)
                 find_tests(&b, loop, &found, frit_indices(s)[axis], SEARCH_DEPTH);
     }

@@ -403,8 +403,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
 {
     stripper *p = (stripper *)c;
     if (p->each) {
-        bool is_access = original->op == FRIT_OP_LOAD || original->op == FRIT_OP_STORE;
-        if (!is_access || !p->widened[original->args[0]->id])
+        if (!frit_is_access(original) || !p->widened[original->args[0]->id])
             return false;
         copy_widened_access(p, original);
         return true;

@@ -162,10 +162,9 @@ static void redirect(frit_graph *g, const copy_back *c, frit_node *statement, fr
 {
     FRIT_WITH_NESTED (s, statement) {
         frit_builder b = frit_builder_before(g, s);
-        bool is_access = s->op == FRIT_OP_LOAD || s->op == FRIT_OP_STORE;
-        if (is_access && s->args[0] == c->array) {
+        if (frit_is_access(s) && s->args[0] == c->array) {
             s->args[0] = holder;
-        } else if (is_access && s->args[0] == c->temporary) {
+        } else if (frit_is_access(s) && s->args[0] == c->temporary) {
             s->args[0] = next;
             for (int axis = 0; axis < next->type.rank; axis++)
                 frit_indices(s)[axis] = frit_add(&b, frit_indices(s)[axis], c->offsets[axis]);

@@ -16,7 +16,7 @@ static bool runs_across(frit_graph *g, const frit_node *outer)
         frit_estimated_trips(g, inner) < FEWEST_TRIPS)
         return false;
     FRIT_WITHIN (s, inner) {
-        if (s->op != FRIT_OP_LOAD && s->op != FRIT_OP_STORE)
+        if (!frit_is_access(s))
             continue;
         const frit_node *down = frit_step_of(g, s, outer), *along = frit_step_of(g, s, inner);
         if (down && along && frit_is_int(down, 1) && frit_estimate(g, along) >= FAR)
