@@ -113,51 +113,38 @@ frit_program *frit_program_differentiate(const frit_program *program, const char
                 (request){.name = output, .primal = program, .count = count, .inputs = inputs});
 }
 
-/* Watches the passes go by. */
 typedef struct {
     frit_graph *graph;
-    const char *wanted;
-    frit_label_mode mode;
-    const char *text;
-    frit_writer names;
-} watcher;
-
-static void watch(void *data, const char *pass, const frit_graph *g)
-{
-    watcher *w = data;
-    frit_line(&w->names, "%s", pass);
-    if (!w->text && w->wanted && strcmp(pass, w->wanted) == 0)
-        w->text = frit_print(g, w->mode);
-}
+    const char *last;
+} partial_run;
 
 static bool optimise(void *data)
 {
-    watcher *w = data;
-    frit_pipeline pipeline = {.standalone = true, .verify = true, .observe = watch, .data = w};
-    return frit_optimise(w->graph, &pipeline);
+    const partial_run *run = data;
+    return frit_optimise(run->graph,
+                         &(frit_pipeline){.standalone = true, .verify = true, .last = run->last});
 }
 
-static bool run_passes(frit_ctx *ctx, const frit_program *program, watcher *w)
+static bool check_pass_name(frit_ctx *ctx, const char *name)
 {
-    w->names.ctx = ctx;
-    w->graph = frit_reread_graph(ctx, program->graph);
-    return w->graph && frit_protect_on_large_stack(ctx, optimise, w);
+    frit_texts names = {0};
+    for (size_t k = 0; frit_pass_name(k); k++) {
+        if (strcmp(frit_pass_name(k), name) == 0)
+            return true;
+        FRIT_PUSH(ctx, names, frit_pass_name(k));
+    }
+    return frit_fail(ctx, FRIT_ERR_INPUT, "there is no pass '%s'; did you mean '%s'?", name,
+                     frit_nearest(name, names));
 }
 
 static const char *text_after(frit_ctx *ctx, const void *data)
 {
     const request *r = data;
-    watcher w = {.wanted = r->name, .mode = r->program->engine->settings.label_mode};
-    if (!r->name) {
-        const frit_graph *g = frit_reread_graph(ctx, r->program->graph);
-        return g ? frit_print(g, w.mode) : NULL;
-    }
-    if (run_passes(ctx, r->program, &w) && !w.text)
-        frit_fail(ctx, FRIT_ERR_INPUT, "there is no pass '%s'; did you mean '%s'?", r->name,
-                  frit_nearest(r->name, frit_split(ctx, frit_written(&w.names), '\n')));
-    if (w.text)
-        ctx->error = FRIT_OK; /* A later pass may be the very one that is being debugged. */
-    return w.text;
+    partial_run run = {frit_reread_graph(ctx, r->program->graph), r->name};
+    if (!run.graph || (run.last && !(check_pass_name(ctx, run.last) &&
+                                     frit_protect_on_large_stack(ctx, optimise, &run))))
+        return NULL;
+    return frit_print(run.graph, r->program->engine->settings.label_mode);
 }
 
 const char *frit_program_text(frit_program *program, const char *pass)
@@ -165,15 +152,18 @@ const char *frit_program_text(frit_program *program, const char *pass)
     return frit_answer(program->engine, &program->answer, text_after, &(request){program, pass});
 }
 
-static const char *list_passes(frit_ctx *ctx, const void *program)
+static const char *list_passes(frit_ctx *ctx, const void *unused)
 {
-    watcher w = {0};
-    return run_passes(ctx, program, &w) ? frit_written(&w.names) : NULL;
+    frit_writer names = {ctx};
+    (void)unused;
+    for (size_t k = 0; frit_pass_name(k); k++)
+        frit_line(&names, "%s", frit_pass_name(k));
+    return frit_written(&names);
 }
 
 const char *frit_program_passes(frit_program *program)
 {
-    return frit_answer(program->engine, &program->answer, list_passes, program);
+    return frit_answer(program->engine, &program->answer, list_passes, NULL);
 }
 
 static const char *emit(frit_ctx *ctx, const void *data)

@@ -13,13 +13,21 @@ struct frit_arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+void frit_release_between(frit_ctx *ctx, frit_arena_mark earlier, frit_arena_mark later)
+{
+    frit_arena_block **link = &ctx->blocks;
+    while (*link != later)
+        link = &(*link)->next;
+    while (*link != earlier) {
+        frit_arena_block *block = *link;
+        *link = block->next;
+        free(block);
+    }
+}
+
 void frit_ctx_release(frit_ctx *ctx)
 {
-    while (ctx->blocks) {
-        frit_arena_block *next = ctx->blocks->next;
-        free(ctx->blocks);
-        ctx->blocks = next;
-    }
+    frit_release_between(ctx, NULL, ctx->blocks);
 }
 
 bool frit_protect(frit_ctx *ctx, bool (*work)(void *data), void *data)
@@ -55,6 +63,21 @@ static _Noreturn void out_of_memory(frit_ctx *ctx)
     longjmp(*ctx->escape, 1);
 }
 
+static frit_arena_block *add_block(frit_ctx *ctx, frit_arena_block **link, size_t capacity)
+{
+    frit_arena_block *block = calloc(1, sizeof *block + capacity);
+    if (!block)
+        out_of_memory(ctx);
+    block->capacity = capacity;
+    block->next = *link;
+    return *link = block;
+}
+
+frit_arena_mark frit_mark_arena(frit_ctx *ctx)
+{
+    return add_block(ctx, &ctx->blocks, BLOCK_BYTES)->next;
+}
+
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
@@ -63,17 +86,10 @@ void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
 
     frit_arena_block *block = ctx->blocks;
     if (!block || block->capacity - block->used < bytes) {
-        size_t capacity = FRIT_MAX(bytes, (size_t)BLOCK_BYTES);
-        block = calloc(1, sizeof *block + capacity);
-        if (!block)
-            out_of_memory(ctx);
-        block->capacity = capacity;
-
         /* A block that one request fills goes second, so that the open block stays open. */
-        frit_arena_block **link =
-            ctx->blocks && bytes >= BLOCK_BYTES ? &ctx->blocks->next : &ctx->blocks;
-        block->next = *link;
-        *link = block;
+        bool filled = block && bytes >= BLOCK_BYTES;
+        block = add_block(ctx, filled ? &block->next : &ctx->blocks,
+                          FRIT_MAX(bytes, (size_t)BLOCK_BYTES));
     }
     block->used += bytes;
     return block->bytes + block->used - bytes;

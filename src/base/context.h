@@ -44,6 +44,12 @@ typedef struct {
 
 void frit_ctx_release(frit_ctx *ctx);
 
+/* A moment in the arena's life: no block holds allocations from both before and after it. */
+typedef const frit_arena_block *frit_arena_mark;
+
+frit_arena_mark frit_mark_arena(frit_ctx *ctx);
+void frit_release_between(frit_ctx *ctx, frit_arena_mark earlier, frit_arena_mark later);
+
 /* Runs `work`, which may allocate. False if it returned false or memory ran out. */
 bool frit_protect(frit_ctx *ctx, bool (*work)(void *data), void *data);
 

@@ -49,10 +49,17 @@ static void grow_table(frit_graph *g)
         }
 }
 
+void frit_enter_value(frit_graph *g, frit_node *value)
+{
+    if (g->value_count++ == g->bucket_count)
+        grow_table(g);
+    link_value(g, value);
+}
+
 frit_node *frit_intern(frit_builder *b, const frit_node *pattern)
 {
     frit_graph *g = b->graph;
-    if (g->value_count >= g->bucket_count)
+    if (!g->buckets)
         grow_table(g);
     for (frit_node *node = g->buckets[bucket_of(g, pattern)]; node; node = node->next_in_bucket)
         if (equal(node, pattern))
@@ -66,8 +73,7 @@ frit_node *frit_intern(frit_builder *b, const frit_node *pattern)
         if (anchor && (!node->anchor || anchor->id > node->anchor->id))
             node->anchor = anchor;
     }
-    link_value(g, node);
-    g->value_count++;
+    frit_enter_value(g, node);
     return node;
 }
 

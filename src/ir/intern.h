@@ -8,6 +8,9 @@
 frit_node *frit_intern(frit_builder *b, const frit_node *pattern);
 frit_node *frit_intern_op(frit_builder *b, frit_op op, frit_node *const operands[]);
 
+/* Adds a value that equals no other to the table. */
+void frit_enter_value(frit_graph *g, frit_node *value);
+
 /* An index, variable or result of `construct`. */
 frit_node *frit_new_leaf(frit_builder *b, frit_op op, frit_node *construct, frit_type type,
                          frit_range range);
@@ -21,6 +24,9 @@ frit_slot frit_fold_cast(frit_dtype to, frit_dtype from, frit_slot value);
 
 /* What algebra makes of a scalar op, or null. */
 frit_node *frit_rewrite(frit_builder *b, frit_op op, frit_node *const operands[]);
+
+/* Adds what a precondition implies to the graph's facts. */
+void frit_learn_precondition(frit_graph *g, frit_node *condition);
 
 /* Whether the facts at the cursor, or the preconditions, name this very condition. */
 bool frit_is_fact(const frit_builder *b, const frit_node *condition);

@@ -104,6 +104,13 @@ static void narrow_by(const frit_node *condition)
         frit_narrow(y, (frit_range){bound + gap, INT64_MAX});
 }
 
+void frit_learn_precondition(frit_graph *g, frit_node *condition)
+{
+    frit_builder anywhere = frit_builder_at_end(g, condition->origin);
+    learn(&anywhere, &g->facts, condition);
+    narrow_by(condition);
+}
+
 void frit_require(frit_builder *b, frit_node *condition)
 {
     frit_graph *g = b->graph;
@@ -111,9 +118,7 @@ void frit_require(frit_builder *b, frit_node *condition)
     if (frit_is_int(condition, 1) || names(g->facts, condition))
         return;
     FRIT_PUSH(g->ctx, g->preconditions, condition);
-    frit_builder anywhere = frit_builder_at_end(g, b->origin);
-    learn(&anywhere, &g->facts, condition);
-    narrow_by(condition);
+    frit_learn_precondition(g, condition);
 }
 
 static bool holds(prover *p, const frit_linear *goal, int depth);

@@ -1,7 +1,10 @@
 #include "passes/pipeline.h"
 
+#include "ir/compact.h"
 #include "ir/verify.h"
 #include "passes/passes.h"
+
+#include <string.h>
 
 typedef struct {
     const char *name;
@@ -37,36 +40,46 @@ static const pass PASSES[] = {
     {"tile", frit_tile_nests, 1},
     {"block", frit_block_sums, 1},
     {"widen", frit_widen_outer_loops, 2},
+    {"release", frit_plan_releases, 1},
 };
 
-static bool report(frit_graph *g, const frit_pipeline *pipeline, const char *name)
+const char *frit_pass_name(size_t k)
 {
-    if (pipeline->observe)
-        pipeline->observe(pipeline->data, name, g);
-    if (!pipeline->verify || frit_verify(g))
+    return k < FRIT_COUNT(PASSES) ? PASSES[k].name : NULL;
+}
+
+static bool verify_after(frit_graph *g, const pass *p)
+{
+    if (frit_verify(g))
         return true;
     const char *fault = frit_format(g->ctx, "%s", g->ctx->message);
     g->ctx->error = FRIT_OK;
-    return frit_fail(g->ctx, FRIT_ERR_INTERNAL, "after pass '%s': %s", name, fault);
+    return frit_fail(g->ctx, FRIT_ERR_INTERNAL, "after pass '%s': %s", p->name, fault);
 }
 
-static void tidy(frit_graph *g)
+/* Also frees the copies and tables that passes have left since `start`. */
+static void tidy(frit_graph *g, frit_arena_mark start)
 {
     frit_remove_dead(g);
+    frit_arena_mark now = frit_mark_arena(g->ctx);
+    frit_compact(g);
+    frit_release_between(g->ctx, start, now);
     frit_simplify(g);
     frit_remove_dead(g);
 }
 
 bool frit_optimise(frit_graph *g, const frit_pipeline *pipeline)
 {
+    frit_arena_mark start = frit_mark_arena(g->ctx);
     for (const pass *p = PASSES; p < PASSES + FRIT_COUNT(PASSES); p++) {
         if (p->standalone_only && !pipeline->standalone)
             continue;
         for (int round = 0; round < p->rounds && p->run(g); round++)
-            tidy(g);
-        if (!report(g, pipeline, p->name))
+            tidy(g, start);
+        if (pipeline->verify && !verify_after(g, p))
             return false;
+        if (pipeline->last && strcmp(pipeline->last, p->name) == 0)
+            break;
     }
-    frit_plan_releases(g);
-    return report(g, pipeline, "release");
+    return true;
 }

@@ -36,5 +36,5 @@ bool frit_plan_releases(frit_graph *g)
         FRIT_FOR_EACH (result, s->results)
             release(g, last_user, s, *result);
     }
-    return true;
+    return false; /* Tidying would undo it. */
 }

@@ -9,43 +9,30 @@
 
 static const char EXPECT[] = "; expect:\n";
 
-typedef struct {
-    char pass[64];
-    const char *result;
-} golden;
-
-static void observe(void *data, const char *pass, const frit_graph *g)
-{
-    golden *test = data;
-    if (!test->result && strcmp(pass, test->pass) == 0)
-        test->result = frit_print_bare(g);
-}
-
 static void run(const char *path, bool update)
 {
     frit_ctx ctx = {0};
-    golden test = {0};
+    char pass[64];
     const char *text = read_text(&ctx, path);
     const char *marker = strstr(text, EXPECT);
     printf("%s\n", path);
     fflush(stdout);
-    CHECK(marker && sscanf(text, "; run: %63s", test.pass) == 1);
+    CHECK(marker && sscanf(text, "; run: %63s", pass) == 1);
 
     int length = (int)(marker - text);
     const char *input = frit_format(&ctx, "frit %d %.*s", FRIT_FORMAT_VERSION, length, text);
     frit_graph *g = frit_parse(&ctx, path, input, strlen(input));
-    frit_pipeline pipeline = {
-        .standalone = true, .verify = true, .observe = observe, .data = &test};
+    frit_pipeline pipeline = {.standalone = true, .verify = true, .last = pass};
     if (!g || !frit_optimise(g, &pipeline))
         CHECK_TEXT(ctx.message, "");
-    CHECK(test.result);
+    const char *result = frit_print_bare(g);
 
     if (update) {
         FILE *file = fopen(path, "w");
-        CHECK(file && fprintf(file, "%.*s%s%s", length, text, EXPECT, test.result) > 0);
+        CHECK(file && fprintf(file, "%.*s%s%s", length, text, EXPECT, result) > 0);
         CHECK(fclose(file) == 0);
     } else {
-        CHECK_TEXT(test.result, marker + strlen(EXPECT));
+        CHECK_TEXT(result, marker + strlen(EXPECT));
     }
     frit_ctx_release(&ctx);
 }
