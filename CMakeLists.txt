@@ -30,6 +30,9 @@ if(FRIT_SANITIZE)
   add_compile_options(-fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FRIT_SANITIZE})
 endif()
+if(FRIT_SANITIZE MATCHES address)
+  set_property(SOURCE src/base/context.c PROPERTY COMPILE_DEFINITIONS FRIT_ADDRESS_SANITIZER)
+endif()
 
 # libfrit
 

@@ -4,7 +4,8 @@
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
 
-.PHONY: demo test lint format test-c test-python test-threads test-sanitized test-versions fuzz dev c-test clean
+.PHONY: demo test lint format test-c test-python test-threads test-sanitized test-clang
+.PHONY: test-versions fuzz dev c-test clean
 .NOTPARALLEL:
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
@@ -76,7 +77,11 @@ test-sanitized:
 	$(MAKE) test-python VENV=.venv-sanitized EXTRAS=test SANITIZE=address,undefined \
 		TEST_ENVIRONMENT="LD_PRELOAD=$$(gcc -print-file-name=libasan.so) PYTHONMALLOC=malloc \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-		FRIT_OPTIONS=compile-options=-fsanitize=address,-fsanitize=undefined,-fno-sanitize-recover"
+		FRIT_CC=$(abspath tests/sanitized_cc.sh)"
+
+# The Python tests, with clang for both the extension and the kernels.
+test-clang:
+	CC=clang FRIT_CC=clang $(MAKE) test-python VENV=.venv-clang EXTRAS=test
 
 test-versions:
 	tests/versions.sh

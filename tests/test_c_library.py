@@ -18,7 +18,7 @@ VERSION_1 = ROOT / "tests/c/data/version_1.frit"
 
 def run(*command, status=0, **variables):
     # Only frit's own sanitized build needs a preloaded runtime or instrumented kernels.
-    inherited = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "FRIT_OPTIONS")}
+    inherited = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "FRIT_CC")}
     inherited["PATH"] = f"{Path(sys.executable).parent}:{inherited['PATH']}"  # For CMake and Ninja.
     done = subprocess.run(command, env=inherited | variables, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr

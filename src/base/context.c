@@ -5,7 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* ASan sees only what passes the end of a block, so under it each allocation has its own. */
+#ifdef FRIT_ADDRESS_SANITIZER
+enum { BLOCK_BYTES = 1 };
+#else
 enum { BLOCK_BYTES = 64 << 10 };
+#endif
 
 struct frit_arena_block {
     frit_arena_block *next;
@@ -82,17 +87,18 @@ void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
         out_of_memory(ctx);
-    size_t bytes = (count * size + alignof(max_align_t) - 1) & -alignof(max_align_t);
+    size_t bytes = count * size;
 
     frit_arena_block *block = ctx->blocks;
-    if (!block || block->capacity - block->used < bytes) {
+    if (!block || block->used + bytes > block->capacity) {
         /* A block that one request fills goes second, so that the open block stays open. */
         bool filled = block && bytes >= BLOCK_BYTES;
         block = add_block(ctx, filled ? &block->next : &ctx->blocks,
                           FRIT_MAX(bytes, (size_t)BLOCK_BYTES));
     }
-    block->used += bytes;
-    return block->bytes + block->used - bytes;
+    void *start = block->bytes + block->used;
+    block->used += (bytes + alignof(max_align_t) - 1) & -alignof(max_align_t);
+    return start;
 }
 
 void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size)
