@@ -1,4 +1,4 @@
-/* config.h: the settings, options and log of the running Python program. All need the GIL. */
+/* config.h: the settings and options of the running Python program. All need the GIL. */
 #ifndef FRIT_CONFIG_CONFIG_H
 #define FRIT_CONFIG_CONFIG_H
 
@@ -23,17 +23,5 @@ static inline const frit_settings *frit_current_settings(void)
  * time that `text` is read. */
 bool frit_resolve_options(const frit_settings *settings, const char *text, bool warn,
                           frit_options *options);
-
-/* The values of `log_level`. Level 0 is for what another setting asked for, such as a profile. */
-enum { FRIT_LOG_ALWAYS, FRIT_LOG_BREAKS, FRIT_LOG_COMPILES, FRIT_LOG_IR, FRIT_LOG_CODE };
-
-static inline bool frit_logs(int level)
-{
-    return frit_current_settings()->log_level >= level;
-}
-
-/* To the `frit` logger, if `frit_logs(level)`. The format is PyUnicode_FromFormat's. Never raises,
- * and leaves a pending exception as it is. */
-void frit_log(int level, const char *format, ...);
 
 #endif

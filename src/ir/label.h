@@ -9,7 +9,6 @@ typedef enum {
     FRIT_LABEL_SHORT,  /* ◀✓f */
     FRIT_LABEL_FULL,   /* _grad_bprop__if_true_f */
     FRIT_LABEL_UNIQUE, /* U2_grad_bprop_U1_if_true_f */
-    FRIT_LABEL_MODE_COUNT
 } frit_label_mode;
 
 typedef struct {
