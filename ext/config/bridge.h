@@ -4,7 +4,7 @@
 
 #include "python.h"
 
-#include "base/value_text.h"
+#include "base/fields.h"
 
 typedef struct {
     frit_ctx ctx;

@@ -2,7 +2,7 @@
 #ifndef FRIT_BASE_COLLECT_INFO_H
 #define FRIT_BASE_COLLECT_INFO_H
 
-#include "base/value_text.h"
+#include "base/texts.h"
 
 typedef struct {
     const char *category;

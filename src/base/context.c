@@ -60,6 +60,12 @@ bool frit_fail(frit_ctx *ctx, frit_error error, const char *format, ...)
     return false;
 }
 
+const char *frit_take_failure(frit_ctx *ctx)
+{
+    ctx->error = FRIT_OK;
+    return frit_format(ctx, "%s", ctx->message);
+}
+
 static _Noreturn void out_of_memory(frit_ctx *ctx)
 {
     assert(ctx->escape && "allocation outside frit_protect");

@@ -56,6 +56,9 @@ bool frit_protect(frit_ctx *ctx, bool (*work)(void *data), void *data);
 /* Records the failure unless there is an earlier one. Always false. */
 FRIT_PRINTF(3) bool frit_fail(frit_ctx *ctx, frit_error error, const char *format, ...);
 
+/* Clears the failure and returns its message, to be reworded or made a warning. */
+const char *frit_take_failure(frit_ctx *ctx);
+
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size) __attribute__((returns_nonnull));
 void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size);
 FRIT_PRINTF(2) char *frit_format(frit_ctx *ctx, const char *format, ...);

@@ -2,7 +2,7 @@
 #ifndef FRIT_BASE_OPTIONS_H
 #define FRIT_BASE_OPTIONS_H
 
-#include "base/value_text.h"
+#include "base/fields.h"
 
 /* clang-format off */
 /*    field                     key                         type          form       default */

@@ -16,14 +16,14 @@ static void skip(const char **text, const char *characters)
 /* Reads `3` or `3-5`, and the comma after it. */
 static bool scan_id_range(const char **text, int64_t *first, int64_t *last)
 {
-    if (!frit_scan_digits(text, first))
+    if (!frit_read_digits(text, first))
         return false;
     *last = *first;
     skip(text, " \t");
     if (**text == '-') {
         ++*text;
         skip(text, " \t");
-        if (!frit_scan_digits(text, last))
+        if (!frit_read_digits(text, last))
             return false;
         skip(text, " \t");
     }

@@ -2,7 +2,7 @@
 #ifndef FRIT_BASE_SETTINGS_H
 #define FRIT_BASE_SETTINGS_H
 
-#include "base/value_text.h"
+#include "base/fields.h"
 
 /* `code` says whether the setting can change what is captured or compiled. A choice is held as
  * the position of its word. */

@@ -2,7 +2,7 @@
 #ifndef FRIT_CODEGEN_OUTLINE_H
 #define FRIT_CODEGEN_OUTLINE_H
 
-#include "base/value_text.h"
+#include "base/texts.h"
 #include "codegen/emit.h"
 
 typedef struct {

@@ -1,88 +1,12 @@
-#include "base/value_text.h"
-
-#include "base/writer.h"
+#include "base/fields.h"
 
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define BLANKS " \t\n\r\f\v"
-
 static const char *const true_words[] = {"y", "yes", "t", "true", "on", "1", NULL};
 static const char *const false_words[] = {"n", "no", "f", "false", "off", "0", NULL};
-
-char *frit_trim(frit_ctx *ctx, const char *text, size_t length)
-{
-    while (length && strchr(BLANKS, text[length - 1]))
-        length--;
-    for (; length && strchr(BLANKS, *text); length--)
-        text++;
-    return memcpy(FRIT_NEW(ctx, char, length + 1), text, length);
-}
-
-frit_texts frit_split(frit_ctx *ctx, const char *text, char separator)
-{
-    frit_texts pieces = {0};
-    while (*text) {
-        size_t length = strcspn(text, (char[]){separator, '\0'});
-        const char *piece = frit_trim(ctx, text, length);
-        if (*piece)
-            FRIT_PUSH(ctx, pieces, piece);
-        text += length + (text[length] != '\0');
-    }
-    return pieces;
-}
-
-bool frit_texts_contain(frit_texts texts, const char *text)
-{
-    FRIT_FOR_EACH (item, texts)
-        if (strcmp(*item, text) == 0)
-            return true;
-    return false;
-}
-
-/* Levenshtein's distance, over as much of `word` as any name could resemble. */
-static size_t edit_distance(const char *word, const char *name)
-{
-    enum { LONGEST = 64 };
-    size_t length = strnlen(word, LONGEST), row[LONGEST + 1];
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (strncasecmp(word + i - 1, name, 1) != 0);
-            diagonal = row[i];
-            row[i] = FRIT_MIN(replaced, FRIT_MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
-const char *frit_nearest(const char *word, frit_texts candidates)
-{
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    FRIT_FOR_EACH (candidate, candidates) {
-        size_t distance = edit_distance(word, *candidate);
-        if (distance < least) {
-            least = distance;
-            nearest = *candidate;
-        }
-    }
-    return nearest;
-}
-
-bool frit_scan_digits(const char **text, int64_t *value)
-{
-    const char *start = *text;
-    for (*value = 0; **text >= '0' && **text <= '9'; ++*text)
-        if (__builtin_mul_overflow(*value, 10, value) ||
-            __builtin_add_overflow(*value, **text - '0', value))
-            return false;
-    return *text != start;
-}
 
 static bool read_word(const char *const *words, const char *text, int *position)
 {
@@ -107,7 +31,7 @@ static bool read_flag(const char *text, bool *flag)
 static bool read_integer(const frit_form *form, const char *text, int *integer)
 {
     int64_t value;
-    if (!frit_scan_digits(&text, &value) || *text || value < form->least || value > form->most)
+    if (!frit_read_digits(&text, &value) || *text || value < form->least || value > form->most)
         return false;
     if (form->power_of_two && (value == 1 || (value & (value - 1))))
         return false;
@@ -156,12 +80,6 @@ static bool read_value(frit_ctx *ctx, const frit_form *form, const char *text, v
     FRIT_UNREACHABLE();
 }
 
-const char *frit_take_failure(frit_ctx *ctx)
-{
-    ctx->error = FRIT_OK;
-    return frit_format(ctx, "%s", ctx->message);
-}
-
 bool frit_read_field(frit_ctx *ctx, void *record, const frit_field *field, const char *subject,
                      const char *text, frit_texts *warnings)
 {
@@ -206,16 +124,8 @@ void frit_copy_field(void *to, const void *from, const frit_field *field)
 
 bool frit_same_field(const void *a, const void *b, const frit_field *field)
 {
+    const void *x = FRIT_FIELD(void, a, field), *y = FRIT_FIELD(void, b, field);
     if (field->form->kind == FRIT_FIELD_TEXT)
-        return strcmp(*FRIT_FIELD(const char *, a, field), *FRIT_FIELD(const char *, b, field)) ==
-               0;
-    return memcmp(FRIT_FIELD(void, a, field), FRIT_FIELD(void, b, field), field_size(field)) == 0;
-}
-
-const char *frit_join_texts(frit_ctx *ctx, frit_texts texts, const char *separator)
-{
-    frit_writer w = {ctx};
-    for (size_t i = 0; i < texts.count; i++)
-        frit_write(&w, "%s%s", i ? separator : "", texts.items[i]);
-    return frit_written(&w);
+        return strcmp(*(const char *const *)x, *(const char *const *)y) == 0;
+    return memcmp(x, y, field_size(field)) == 0;
 }

@@ -1,10 +1,8 @@
-/* value_text.h: the values that users type for settings and options, read into struct fields. */
-#ifndef FRIT_BASE_VALUE_TEXT_H
-#define FRIT_BASE_VALUE_TEXT_H
+/* fields.h: the values that users type for settings and options, read into struct fields. */
+#ifndef FRIT_BASE_FIELDS_H
+#define FRIT_BASE_FIELDS_H
 
-#include "base/context.h"
-
-typedef FRIT_VECTOR(const char *) frit_texts;
+#include "base/texts.h"
 
 /* How a field is held: as a bool, an int, a double, the int position of a word, or a string. */
 typedef enum {
@@ -44,23 +42,5 @@ const char *frit_field_text(frit_ctx *ctx, const void *record, const frit_field 
 
 void frit_copy_field(void *to, const void *from, const frit_field *field);
 bool frit_same_field(const void *a, const void *b, const frit_field *field);
-
-/* A copy without the blanks at either end. */
-char *frit_trim(frit_ctx *ctx, const char *text, size_t length);
-
-/* The trimmed pieces between separators, without the empty ones. */
-frit_texts frit_split(frit_ctx *ctx, const char *text, char separator);
-const char *frit_join_texts(frit_ctx *ctx, frit_texts texts, const char *separator);
-
-/* The candidate that takes the fewest edits to reach from `word`, ignoring case. */
-const char *frit_nearest(const char *word, frit_texts candidates);
-
-bool frit_texts_contain(frit_texts texts, const char *text);
-
-/* Reads ASCII digits and moves past them. False if there are none, or too many. */
-bool frit_scan_digits(const char **text, int64_t *value);
-
-/* Clears the context's failure and returns its message, to be reworded or made a warning. */
-const char *frit_take_failure(frit_ctx *ctx);
 
 #endif
