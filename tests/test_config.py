@@ -1,6 +1,8 @@
 import asyncio
 import contextvars
 import logging
+import shutil
+import subprocess
 import threading
 from pathlib import Path
 
@@ -218,3 +220,23 @@ def test_log_level_alone_decides_what_is_logged(caplog):
 def test_log_goes_to_standard_error_by_default(python):
     run = python("-c", "from frit._log import log; log(1, 'hello')", FRIT_LOG_LEVEL="1")
     assert run.stderr == "frit: hello\n"
+
+
+@pytest.mark.skipif(not shutil.which("localedef"), reason="needs localedef")
+def test_numbers_keep_their_point_in_a_locale_that_writes_a_comma(python, tmp_path):
+    source = tmp_path / "comma.source"
+    source.write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
+    subprocess.run(
+        ["localedef", "-c", "-i", source, tmp_path / "comma"], capture_output=True, check=False
+    )
+    script = """if True:
+        import locale, frit, numpy as np
+        locale.setlocale(locale.LC_NUMERIC, "comma")
+        assert locale.str(0.5) == "0,5"
+        frit.config.cc_timeout = 90.5
+        assert "cc_timeout = 90.5" in repr(frit.config)
+        assert frit.timers.Timers().log("a") == "time (ms) | a : 0.00"
+        assert "0.25" in frit.explain(lambda a: a * a + 0.25, np.ones(3)).graphs[0].ir
+    """
+    run = python("-c", script, LOCPATH=str(tmp_path))
+    assert run.returncode == 0, run.stderr

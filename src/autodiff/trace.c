@@ -3,18 +3,14 @@
 #include "ir/unseen.h"
 #include "passes/loops.h"
 
-#include <stdio.h>
-
 void frit_obstruct(frit_trace *t, const frit_node *at, const char *format, ...)
 {
     if (t->obstacle.reason)
         return;
-    char reason[256];
     va_list args;
     va_start(args, format);
-    vsnprintf(reason, sizeof reason, format, args);
+    t->obstacle = (frit_obstacle){at->origin, frit_vformat(t->graph->ctx, format, args)};
     va_end(args);
-    t->obstacle = (frit_obstacle){at->origin, frit_format(t->graph->ctx, "%s", reason)};
 }
 
 /* Families */

@@ -1,7 +1,8 @@
 #include "base/context.h"
 
+#include "base/c_locale.h"
+
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +55,7 @@ bool frit_fail(frit_ctx *ctx, frit_error error, const char *format, ...)
         return false;
     va_list args;
     va_start(args, format);
-    vsnprintf(ctx->message, sizeof ctx->message, format, args);
+    frit_vsnprintf(ctx->message, sizeof ctx->message, format, args);
     va_end(args);
     ctx->error = error;
     return false;
@@ -113,16 +114,23 @@ void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size
     return count ? memcpy(copy, items, count * size) : copy;
 }
 
+char *frit_vformat(frit_ctx *ctx, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    size_t size = (size_t)frit_vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+
+    char *text = FRIT_NEW(ctx, char, size);
+    frit_vsnprintf(text, size, format, args);
+    return text;
+}
+
 char *frit_format(frit_ctx *ctx, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
-    va_end(args);
-
-    char *text = FRIT_NEW(ctx, char, size);
-    va_start(args, format);
-    vsnprintf(text, size, format, args);
+    char *text = frit_vformat(ctx, format, args);
     va_end(args);
     return text;
 }

@@ -62,6 +62,7 @@ const char *frit_take_failure(frit_ctx *ctx);
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size) __attribute__((returns_nonnull));
 void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size);
 FRIT_PRINTF(2) char *frit_format(frit_ctx *ctx, const char *format, ...);
+char *frit_vformat(frit_ctx *ctx, const char *format, va_list args);
 
 #define FRIT_NEW(ctx, type, count) ((type *)frit_allocate(ctx, count, sizeof(type)))
 #define FRIT_COPY(ctx, type, items, count) ((type *)frit_duplicate(ctx, items, count, sizeof(type)))

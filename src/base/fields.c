@@ -1,7 +1,7 @@
 #include "base/fields.h"
 
-#include <locale.h>
-#include <stdlib.h>
+#include "base/c_locale.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -41,12 +41,8 @@ static bool read_integer(const frit_form *form, const char *text, int *integer)
 
 static bool read_real(const char *text, double *real)
 {
-    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!c_locale)
-        return false;
     char *end;
-    double value = strtod_l(text, &end, c_locale);
-    freelocale(c_locale);
+    double value = frit_strtod(text, &end);
     if (end == text || *end || !(value >= 0))
         return false;
     *real = value;

@@ -1,6 +1,7 @@
 #include "base/writer.h"
 
-#include <stdio.h>
+#include "base/c_locale.h"
+
 #include <string.h>
 
 enum { INDENT = 4 };
@@ -37,12 +38,8 @@ static void append(frit_writer *w, const char *format, va_list args)
     va_list again;
     va_copy(again, args);
     char small[256];
-    char *text = small;
-    size_t length = (size_t)vsnprintf(small, sizeof small, format, args);
-    if (length >= sizeof small) {
-        text = FRIT_NEW(w->ctx, char, length + 1);
-        vsnprintf(text, length + 1, format, again);
-    }
+    size_t length = (size_t)frit_vsnprintf(small, sizeof small, format, args);
+    const char *text = length < sizeof small ? small : frit_vformat(w->ctx, format, again);
     va_end(again);
     append_text(w, text, length);
 }

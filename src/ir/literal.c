@@ -1,26 +1,12 @@
 #include "ir/literal.h"
 
+#include "base/c_locale.h"
 #include "ir/builder.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The host program may have chosen a locale whose decimal point is a comma. */
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t outer)
-{
-    locale_t ours = uselocale(outer);
-    if (ours != outer)
-        freelocale(ours);
-}
 
 /* A NaN is `nan` with the usual payload, and otherwise `nan_` and its payload in hex. */
 typedef struct {
@@ -63,23 +49,21 @@ const char *frit_read_float(const char *text, bool single, frit_slot *value)
         return nan_end;
 
     char *end = NULL;
-    locale_t outer = enter_c_locale();
-    *value =
-        single ? (frit_slot){.f32 = strtof(text, &end)} : (frit_slot){.f64 = strtod(text, &end)};
-    leave_c_locale(outer);
+    if (single)
+        value->f32 = frit_strtof(text, &end);
+    else
+        value->f64 = frit_strtod(text, &end);
     return end;
 }
 
 void frit_write_digits(frit_writer *w, double value, bool single)
 {
-    char text[32];
-    locale_t outer = enter_c_locale();
+    const char *text = "";
     for (int digits = 6; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+        text = frit_format(w->ctx, "%.*g", digits, value);
+        if ((single ? frit_strtof(text, NULL) : frit_strtod(text, NULL)) == value)
             break;
     }
-    leave_c_locale(outer);
     frit_write(w, "%s%s", text, strpbrk(text, ".en") ? "" : ".0");
 }
 

@@ -1,4 +1,4 @@
-/* literal.h: numbers, strings and types as the IR's text spells them, in any locale. */
+/* literal.h: numbers, strings and types as the IR's text spells them. */
 #ifndef FRIT_IR_LITERAL_H
 #define FRIT_IR_LITERAL_H
 

@@ -3,7 +3,6 @@
 #include "ir/literal.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { QUOTED_LENGTH = 40 };
@@ -12,10 +11,9 @@ bool frit_scan_fail(frit_scanner *s, const char *format, ...)
 {
     if (s->failed)
         return false;
-    char problem[sizeof s->ctx->message];
     va_list args;
     va_start(args, format);
-    vsnprintf(problem, sizeof problem, format, args);
+    const char *problem = frit_vformat(s->ctx, format, args);
     va_end(args);
     s->failed = true;
     s->at = "";
