@@ -1,5 +1,4 @@
-/* expr.c: array expressions, each built as one loop nest and one temporary for the passes to fuse.
- */
+/* expr.c: array expressions, each one loop nest and one temporary for the passes to fuse. */
 #include "api/objects.h"
 #include "ir/linear.h"
 #include "ir/named_output.h"

@@ -3,7 +3,7 @@
 #include "base/writer.h"
 #include "codegen/compile.h"
 #include "codegen/standalone.h"
-#include "ir/intern.h"
+#include "ir/fold.h"
 #include "ir/label.h"
 #include "ir/parse.h"
 

@@ -11,8 +11,7 @@ typedef struct {
 
 typedef FRIT_VECTOR(frit_info_request) frit_info_requests;
 
-/* Reads the grammar `a[x,y], b`, whatever the names. A category that repeats gathers its options.
- */
+/* Reads `a[x,y], b`, whatever the names. A category that repeats gathers its options. */
 bool frit_parse_info(frit_ctx *ctx, const char *text, frit_info_requests *requests);
 const char *frit_print_info(frit_ctx *ctx, frit_info_requests requests);
 

@@ -1,7 +1,7 @@
 #include "base/string_map.h"
 #include "codegen/c_text.h"
 #include "export/parts.h"
-#include "ir/intern.h"
+#include "ir/fold.h"
 #include "ir/literal.h"
 #include "passes/pipeline.h"
 

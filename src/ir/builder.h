@@ -19,7 +19,7 @@ typedef struct {
 frit_builder frit_builder_at_end(frit_graph *g, const frit_origin *origin);
 frit_builder frit_builder_before(frit_graph *g, frit_node *statement);
 
-/* Values: ir/value.c */
+/* Values: ir/value.c and ir/linear.c */
 
 frit_node *frit_const(frit_builder *b, frit_dtype dtype, frit_slot value);
 frit_node *frit_int(frit_builder *b, int64_t value);
@@ -58,7 +58,7 @@ frit_node *frit_stride(frit_builder *b, frit_node *array, int axis);
 /* The value like `pattern` (op, type, attributes) on other operands. Not for leaves. */
 frit_node *frit_rebuild(frit_builder *b, const frit_node *pattern, frit_node *const args[]);
 
-/* Reasoning about integers: ir/prove.c */
+/* Reasoning about integers: ir/range.c, ir/prove.c and ir/sample.c */
 
 /* Whether `range` means anything for the value. */
 bool frit_has_range(const frit_node *value);
@@ -83,8 +83,7 @@ void frit_require(frit_builder *b, frit_node *condition);
 /* The value in the captured call of an integer or bool that depends on params alone. */
 bool frit_sample(const frit_graph *g, const frit_node *node, int64_t *value);
 
-/* A guess at any i64 in the captured call, with counters at mid-range. For choices of speed only.
- */
+/* A guess at any i64 in the captured call, with counters at mid-range. Only for choosing speed. */
 int64_t frit_estimate(const frit_graph *g, const frit_node *node);
 
 /* Statements: ir/statement.c */

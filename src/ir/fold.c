@@ -3,7 +3,8 @@
  * Transcendental ops are left to the kernel: it may use FMA where this build does not, and a
  * constant should give the same bits as the same value read from an array.
  */
-#include "ir/intern.h"
+#include "ir/fold.h"
+
 #include "runtime/scalar.h"
 
 /* clang-format off */

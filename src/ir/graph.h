@@ -156,8 +156,7 @@ frit_node *frit_ancestor_in(const frit_region *region, const frit_node *statemen
 /* Whether `statement` lies in one of `construct`'s regions, at any depth. */
 bool frit_encloses(const frit_node *construct, const frit_node *statement);
 
-/* The next statement inside `root`, or the graph if that is null. A construct precedes its regions.
- */
+/* The next statement in `root`, or in the graph if that is null. Constructs precede their parts. */
 frit_node *frit_walk_next(const frit_node *root, const frit_node *statement);
 
 /* The first lets the body remove or move the current statement. FRIT_WALK is for a graph's body. */

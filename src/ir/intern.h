@@ -18,10 +18,6 @@ frit_node *frit_new_leaf(frit_builder *b, frit_op op, frit_node *construct, frit
 /* Bounds on a value, from those of its operands. */
 frit_range frit_infer_range(const frit_node *value);
 
-/* Evaluates a cheap scalar op or a cast as a kernel would. False for the others. */
-bool frit_fold(frit_op op, frit_dtype dtype, const frit_slot operands[], frit_slot *result);
-frit_slot frit_fold_cast(frit_dtype to, frit_dtype from, frit_slot value);
-
 /* What algebra makes of a scalar op, or null. */
 frit_node *frit_rewrite(frit_builder *b, frit_op op, frit_node *const operands[]);
 

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const frit_graph *g;
-    frit_writer out, *w;
+    frit_writer *w;
     frit_origin_notes *notes; /* Null for a bare listing. */
     frit_unseen walk;
     spelling *spellings;
@@ -377,8 +377,7 @@ static const char *print(const frit_graph *g, frit_origin_notes *notes)
 {
     printer p = {
         .g = g,
-        .out = {.ctx = g->ctx},
-        .w = &p.out,
+        .w = &(frit_writer){g->ctx},
         .notes = notes,
         .walk = frit_unseen_new(g),
         .spellings = FRIT_NEW(g->ctx, spelling, g->node_count + 1),

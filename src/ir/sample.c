@@ -1,5 +1,6 @@
 /* sample.c: the values that integers took in the call that was captured. */
-#include "ir/intern.h"
+#include "ir/builder.h"
+#include "ir/fold.h"
 
 /* Shared operands are evaluated again at each use, so the work is capped. */
 enum { BUDGET = 2000, UNKNOWN_SIZE = 100 };

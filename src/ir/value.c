@@ -1,4 +1,5 @@
 /* value.c: constants, params and the other pure values. */
+#include "ir/fold.h"
 #include "ir/intern.h"
 #include "ir/linear.h"
 
