@@ -5,7 +5,7 @@ void frit_insist(frit_boundary *bd, bool allocated)
 {
     if (!allocated) {
         PyErr_Clear();
-        frit_allocate(bd->graph->ctx, SIZE_MAX, SIZE_MAX);
+        frit_out_of_memory(bd->graph->ctx);
     }
 }
 

@@ -77,8 +77,7 @@ void frit_engine_free(frit_engine *engine)
 {
     if (!engine)
         return;
-    if (engine->timers)
-        frit_timers_free(engine->timers);
+    frit_timers_free(engine->timers);
     frit_ctx_release(&engine->ctx);
     frit_ctx_release(&engine->answer);
     free(engine);
@@ -180,13 +179,6 @@ static frit_timer *find_timer(frit_engine *engine, const char *label)
     if (!timer)
         frit_refuse(engine, "out of memory");
     return timer;
-}
-
-void frit_engine_time(frit_engine *engine, const char *label, double start)
-{
-    frit_timer *timer = frit_timers_get(engine->timers, label);
-    if (timer)
-        frit_timer_add(timer, frit_monotonic_seconds() - start);
 }
 
 bool frit_engine_start_timer(frit_engine *engine, const char *label)

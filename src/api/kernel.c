@@ -104,7 +104,7 @@ frit_kernel *frit_kernel_new(frit_program *program, const char *options)
 
     double start = frit_monotonic_seconds();
     bool ok = frit_attempt(engine, &kernel->ctx, compile, &(request){kernel, program, options});
-    frit_engine_time(engine, "compile", start);
+    frit_timers_charge(engine->timers, "compile", start);
     if (ok)
         return kernel;
     frit_kernel_free(kernel);
@@ -259,7 +259,7 @@ bool frit_kernel_run(frit_kernel *kernel)
     kernel->has_run = true;
     if (!ok)
         drop_outputs(kernel);
-    frit_engine_time(kernel->engine, "run", start);
+    frit_timers_charge(kernel->engine->timers, "run", start);
     return ok || frit_refuse(kernel->engine, "%s", message);
 }
 

@@ -37,6 +37,4 @@ FRIT_PRINTF(2) bool frit_refuse(frit_engine *engine, const char *format, ...);
 /* Keeps a copy of `warning`. It is dropped if memory runs out. */
 void frit_engine_warn(frit_engine *engine, const char *warning);
 
-void frit_engine_time(frit_engine *engine, const char *label, double start);
-
 #endif

@@ -50,7 +50,7 @@ static bool parse(void *data)
     const request *r = data;
     double start = frit_monotonic_seconds();
     r->program->graph = frit_parse(&r->program->ctx, r->name, r->text.data, r->text.size);
-    frit_engine_time(r->program->engine, "parse", start);
+    frit_timers_charge(r->program->engine->timers, "parse", start);
     return r->program->graph;
 }
 

@@ -67,7 +67,7 @@ const char *frit_take_failure(frit_ctx *ctx)
     return frit_format(ctx, "%s", ctx->message);
 }
 
-static _Noreturn void out_of_memory(frit_ctx *ctx)
+_Noreturn void frit_out_of_memory(frit_ctx *ctx)
 {
     assert(ctx->escape && "allocation outside frit_protect");
     ctx->error = FRIT_OK;
@@ -79,7 +79,7 @@ static frit_arena_block *add_block(frit_ctx *ctx, frit_arena_block **link, size_
 {
     frit_arena_block *block = calloc(1, sizeof *block + capacity);
     if (!block)
-        out_of_memory(ctx);
+        frit_out_of_memory(ctx);
     block->capacity = capacity;
     block->next = *link;
     return *link = block;
@@ -93,7 +93,7 @@ frit_arena_mark frit_mark_arena(frit_ctx *ctx)
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
-        out_of_memory(ctx);
+        frit_out_of_memory(ctx);
     size_t bytes = count * size;
 
     frit_arena_block *block = ctx->blocks;

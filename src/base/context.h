@@ -59,6 +59,9 @@ FRIT_PRINTF(3) bool frit_fail(frit_ctx *ctx, frit_error error, const char *forma
 /* Clears the failure and returns its message, to be reworded or made a warning. */
 const char *frit_take_failure(frit_ctx *ctx);
 
+/* For other allocators, to fail as the arena does. */
+_Noreturn void frit_out_of_memory(frit_ctx *ctx);
+
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size) __attribute__((returns_nonnull));
 void *frit_duplicate(frit_ctx *ctx, const void *items, size_t count, size_t size);
 FRIT_PRINTF(2) char *frit_format(frit_ctx *ctx, const char *format, ...);

@@ -64,10 +64,20 @@ bool frit_write_all(int descriptor, frit_blob bytes)
     return true;
 }
 
+static bool open_and_write(const char *path, frit_blob bytes, int flags, mode_t mode)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
+    return descriptor >= 0 && close_after(descriptor, frit_write_all(descriptor, bytes));
+}
+
+bool frit_write_file(const char *path, frit_blob bytes)
+{
+    return open_and_write(path, bytes, O_TRUNC, 0666);
+}
+
 bool frit_write_new_file(const char *path, frit_blob bytes)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return descriptor >= 0 && close_after(descriptor, frit_write_all(descriptor, bytes));
+    return open_and_write(path, bytes, O_EXCL, 0600);
 }
 
 bool frit_make_folders(frit_ctx *ctx, const char *path, mode_t mode)

@@ -15,6 +15,7 @@ typedef struct {
 bool frit_read_file(frit_ctx *ctx, const char *path, frit_blob *bytes, struct stat *status);
 
 bool frit_write_all(int descriptor, frit_blob bytes);
+bool frit_write_file(const char *path, frit_blob bytes);
 
 /* Fails if the file exists. Only this user may read it. */
 bool frit_write_new_file(const char *path, frit_blob bytes);

@@ -66,13 +66,11 @@ frit_timers *frit_phase_timers(void)
     return &phases;
 }
 
-double frit_time_phase(const char *phase, double start)
+void frit_timers_charge(frit_timers *timers, const char *label, double start)
 {
-    double seconds = frit_monotonic_seconds() - start;
-    frit_timer *timer = frit_timers_get(frit_phase_timers(), phase);
+    frit_timer *timer = frit_timers_get(timers, label);
     if (timer)
-        frit_timer_add(timer, seconds);
-    return seconds;
+        frit_timer_add(timer, frit_monotonic_seconds() - start);
 }
 
 frit_timer *frit_timers_get(frit_timers *timers, const char *label)

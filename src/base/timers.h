@@ -16,9 +16,13 @@ void frit_timers_free(frit_timers *timers);
 /* Where frit adds up its own phases. Never freed. */
 frit_timers *frit_phase_timers(void);
 
-/* Adds the time since `start`, a reading of the clock, to one of frit's phases. Returns that time.
- */
-double frit_time_phase(const char *phase, double start);
+/* Adds the time since `start`, a reading of the clock, to a timer. Lost if memory ran out. */
+void frit_timers_charge(frit_timers *timers, const char *label, double start);
+
+static inline void frit_time_phase(const char *phase, double start)
+{
+    frit_timers_charge(frit_phase_timers(), phase, start);
+}
 
 /* Makes the timer on first use; it lasts as long as `timers`. Null if memory ran out. */
 frit_timer *frit_timers_get(frit_timers *timers, const char *label);

@@ -77,6 +77,15 @@ void frit_close(frit_writer *w)
     frit_line(w, "}");
 }
 
+void frit_close_with(frit_writer *w, const char *format, ...)
+{
+    w->depth--;
+    va_list args;
+    va_start(args, format);
+    frit_line(w, "}%s", frit_vformat(w->ctx, format, args));
+    va_end(args);
+}
+
 const char *frit_written(const frit_writer *w)
 {
     return w->text ? w->text : "";

@@ -19,6 +19,8 @@ FRIT_PRINTF(2) void frit_line(frit_writer *w, const char *format, ...);
 /* A line that ends in an opening brace, and the line that closes it. */
 FRIT_PRINTF(2) void frit_open(frit_writer *w, const char *format, ...);
 void frit_close(frit_writer *w);
+/* As `frit_close`, with more after the brace. */
+FRIT_PRINTF(2) void frit_close_with(frit_writer *w, const char *format, ...);
 
 const char *frit_written(const frit_writer *w);
 

@@ -7,7 +7,6 @@
 #include "ir/print.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 static bool check_name(frit_ctx *ctx, const char *name)
@@ -38,11 +37,8 @@ static bool wants_cblas(const frit_graph *g)
 static bool write_file(frit_ctx *ctx, const char *folder, const char *name, const char *text)
 {
     const char *path = frit_format(ctx, "%s/%s", folder, name);
-    FILE *file = fopen(path, "we");
-    bool written = file && fputs(text, file) != EOF;
-    if ((file && fclose(file) != 0) || !written)
-        return frit_fail(ctx, FRIT_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-    return true;
+    return frit_write_file(path, (frit_blob){text, strlen(text)}) ||
+           frit_fail(ctx, FRIT_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
 }
 
 /* In a folder of its own, so that no NAME can clash with it. A stub stands for each source file. */

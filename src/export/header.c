@@ -58,8 +58,7 @@ static void write_codes(const frit_interface *f, frit_writer *w)
         if (can_fail_with(f->graph, kind))
             write_code(f, w, FRIT_RUN_FAILED + kind, meaning);
     }
-    w->depth--;
-    frit_line(w, "};\n");
+    frit_close_with(w, ";\n");
 }
 
 static void write_complex_type(const frit_interface *f, frit_writer *w, frit_dtype dtype)
@@ -139,8 +138,7 @@ static void write_inputs(const frit_interface *f, frit_writer *w)
     for (size_t k = 0; k < g->params.count; k++)
         (f->arrays[k] ? write_array_input : write_scalar_input)(f, w, k);
     frit_line(w, "int max_threads; /* 0 for as many as the process may run. */");
-    w->depth--;
-    frit_line(w, "} %s_inputs;\n", f->name);
+    frit_close_with(w, " %s_inputs;\n", f->name);
 }
 
 static void write_outputs(const frit_interface *f, frit_writer *w)
@@ -159,8 +157,7 @@ static void write_outputs(const frit_interface *f, frit_writer *w)
         frit_line(w, "%s", rank ? " */" : "");
     }
     frit_line(w, "char message[%d]; /* What went wrong, if anything did. */", FRIT_MESSAGE_BYTES);
-    w->depth--;
-    frit_line(w, "} %s_outputs;\n", f->name);
+    frit_close_with(w, " %s_outputs;\n", f->name);
 }
 
 const char *frit_export_header(const frit_interface *f)

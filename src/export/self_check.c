@@ -153,8 +153,7 @@ static void write_inputs(checker *c)
                   in_main(c, b, first));
     }
     frit_line(&c->main, ".max_threads = 0,");
-    c->main.depth--;
-    frit_line(&c->main, "};");
+    frit_close_with(&c->main, ";");
 }
 
 /* `place` is the C for where main.c finds the values that are at `expected` here. */

@@ -21,16 +21,14 @@ static void write_messages(const frit_interface *f, frit_writer *w, const frit_g
     for (size_t k = 0; k < g->preconditions.count; k++)
         frit_line(w, "%s,", frit_c_string(f->ctx, messages.conditions[k]));
     frit_line(w, "NULL,");
-    w->depth--;
-    frit_line(w, "};\n");
+    frit_close_with(w, ";\n");
 
     frit_open(w, "static const frit_failure_text failures[] =");
     for (size_t k = 0; k < g->failures.count; k++)
         frit_line(w, "{%d, %s},", messages.failures[k].kind,
                   frit_c_string(f->ctx, messages.failures[k].message));
     frit_line(w, "{0, NULL},");
-    w->depth--;
-    frit_line(w, "};\n");
+    frit_close_with(w, ";\n");
 }
 
 static void write_bound(frit_writer *w, const char *name, const char *sign, int64_t bound)
@@ -79,8 +77,7 @@ static void write_params(frit_writer *w, const frit_graph *g)
     }
     if (!g->params.count)
         frit_line(w, "{0},");
-    w->depth--;
-    frit_line(w, "};");
+    frit_close_with(w, ";");
 }
 
 static void write_results(const frit_interface *f, frit_writer *w)
