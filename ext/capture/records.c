@@ -1,7 +1,5 @@
 #include "capture/records.h"
 
-enum { MAX_FIELDS = 64 };
-
 const frit_value *frit_records_value(frit_eval *ev, frit_node *list, const frit_pattern *element)
 {
     frit_value records = {.kind = FRIT_VALUE_RECORDS, .node = list, .element = element};
@@ -25,13 +23,13 @@ static bool may_use_lists(frit_eval *ev)
 frit_node *frit_records_list(frit_eval *ev, const frit_pattern *element)
 {
     frit_leaves fields = fields_of(ev, element);
-    if (fields.count > MAX_FIELDS)
+    if (fields.count > FRIT_MAX_FIELDS)
         return frit_break(ev, FRIT_BREAK_VARIES, "a list grows by items of more than 64 numbers");
     if (!may_use_lists(ev))
         return NULL;
 
     /* A record has at least one field, even if the items are all alike. */
-    frit_type types[MAX_FIELDS] = {FRIT_SCALAR(FRIT_BOOL)};
+    frit_type types[FRIT_MAX_FIELDS] = {FRIT_SCALAR(FRIT_BOOL)};
     for (size_t k = 0; k < fields.count; k++)
         types[k] = fields.items[k].type;
     return frit_list(ev->b, FRIT_MAX((int)fields.count, 1), types);

@@ -102,10 +102,7 @@ static bool name_options(namer *n, const char *name, const frit_result *choice)
         frit_node *chosen = frit_binary(b, FRIT_OP_EQ, tag, frit_int(b, (int64_t)k));
         frit_node *branch = frit_begin_if(b, chosen);
         ok = name_result(n, frit_format(n->ctx, "%s.option%zu", name, k), choice->parts.items[k]);
-        frit_jump(b, branch, 0, NULL);
-        frit_begin_else(b, branch);
-        frit_jump(b, branch, 0, NULL);
-        frit_end(b, branch);
+        frit_end_without_else(b, branch);
     }
     return ok;
 }

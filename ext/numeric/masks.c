@@ -157,10 +157,7 @@ static void compact(frit_builder *b, const frit_view *mask, const frit_view *sou
     for (int k = 0; k < (source ? 1 : mask->rank); k++)
         frit_view_store(b, outputs[k], &position,
                         source ? frit_view_load(b, source, indices) : indices[k]);
-    frit_jump(b, room, 0, NULL);
-    frit_begin_else(b, room);
-    frit_jump(b, room, 0, NULL);
-    frit_end(b, room);
+    frit_end_without_else(b, room);
     position = frit_add(b, position, frit_cast(b, FRIT_I64, holds));
 
     for (int axis = mask->rank - 1; axis >= 0; axis--) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    frit_node *dims[FRIT_MAX_RANK];
+    frit_node **dims;
     int order[FRIT_MAX_RANK];
 } layout;
 
@@ -14,9 +14,8 @@ static int64_t spacing(frit_builder *b, frit_node *array, int axis)
 
 static layout layout_of(frit_builder *b, frit_node *array)
 {
-    layout l;
+    layout l = {frit_array_dims(array)};
     for (int axis = 0; axis < array->type.rank; axis++) {
-        l.dims[axis] = frit_dim(array, axis);
         if (array->op == FRIT_OP_ALLOC) {
             l.order[axis] = (int)array->attrs[axis];
             continue;

@@ -37,13 +37,12 @@ void frit_mark_gradient(frit_builder *b, frit_node *value, int count, frit_node 
                         frit_node *gradients[])
 {
     for (int k = 0; k < count; k++) {
-        frit_node *dims[FRIT_MAX_RANK];
+        const frit_node *input = inputs[k];
         int order[FRIT_MAX_RANK];
-        for (int axis = 0; axis < inputs[k]->type.rank; axis++) {
-            dims[axis] = frit_dim(inputs[k], axis);
-            order[axis] = inputs[k]->op == FRIT_OP_ALLOC ? (int)inputs[k]->attrs[axis] : axis;
-        }
-        gradients[k] = frit_alloc(b, inputs[k]->type.dtype, inputs[k]->type.rank, dims, order);
+        for (int axis = 0; axis < input->type.rank; axis++)
+            order[axis] = input->op == FRIT_OP_ALLOC ? (int)input->attrs[axis] : axis;
+        gradients[k] =
+            frit_alloc(b, input->type.dtype, input->type.rank, frit_array_dims(input), order);
     }
     frit_nodes operands = {0};
     append(b, &operands, count, gradients);

@@ -118,11 +118,10 @@ static void leave_place(frit_reverser *r, frit_nodes open, size_t scope)
     frit_builder *b = &r->copier.b;
     while (open.count) {
         frit_node *construct = open.items[--open.count];
-        if (construct->op == FRIT_OP_IF) {
-            frit_jump(b, construct, 0, NULL);
-            frit_begin_else(b, construct);
-        }
-        frit_end_loop(b, construct);
+        if (construct->op == FRIT_OP_IF)
+            frit_end_without_else(b, construct);
+        else
+            frit_end_loop(b, construct);
     }
     frit_close_scope(&r->copier, scope);
 }

@@ -19,8 +19,7 @@ frit_builder frit_forward_cursor(frit_reverser *r, frit_node *before, frit_step 
 /* The stage in whose region a leaf is defined, or else that of the steps. */
 static frit_stage *stage_of(const frit_reverser *r, const frit_node *leaf)
 {
-    bool inside = leaf->op == FRIT_OP_INDEX || leaf->op == FRIT_OP_CARRIED;
-    const frit_region *home = inside ? leaf->target->body : frit_definer(leaf)->region;
+    const frit_region *home = frit_home_region(leaf);
     frit_stage *stage = r->stage;
     while (stage->outer && stage->tail->region != home)
         stage = stage->outer;

@@ -21,8 +21,7 @@ typedef FRIT_VECTOR(state) states;
 
 static frit_node *laid_out_like(frit_builder *b, frit_node *ref, const frit_node *array)
 {
-    return frit_array(b, ref, array->type.rank, array->args + 1,
-                      array->args + 1 + array->type.rank);
+    return frit_array(b, ref, array->type.rank, frit_array_dims(array), frit_array_strides(array));
 }
 
 /* The one array through which the loop loads from the variable, if it has only one. */

@@ -7,7 +7,7 @@
 #include "passes/loops.h"
 
 /* Past a few streams of scalars, one of records is faster. */
-enum { RECORD_FIELDS = 64, SCALAR_HISTORIES = 12 };
+enum { SCALAR_HISTORIES = 12 };
 
 static frit_builder start_of(const frit_reverser *r, const frit_stage *stage)
 {
@@ -34,7 +34,7 @@ static void start_list(frit_reverser *r, frit_stage *stage)
 
 static frit_node *from_list(frit_reverser *r, frit_stage *stage, frit_node *value)
 {
-    if (!stage->push || stage->push->nargs > RECORD_FIELDS)
+    if (!stage->push || stage->push->nargs > FRIT_MAX_FIELDS)
         start_list(r, stage);
     frit_node *list = stage->push->args[0];
     int field = (int)list->attrs[0]++;

@@ -144,7 +144,7 @@ static bool follow(frit_trace *t, frit_node *node)
         return pass_to_target(t, node->target, node->args);
     case FRIT_OP_FOR:
     case FRIT_OP_LOOP:
-        return pass_to_target(t, node, node->args + (node->op == FRIT_OP_FOR ? 2 : 0));
+        return pass_to_target(t, node, frit_first_values(node));
     case FRIT_OP_GET:
         changed = raise_flag(&frit_family_of(t, node->args[0])->used);
         return pass_on(t, node, node->args[0]) || changed;

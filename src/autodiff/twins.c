@@ -15,23 +15,19 @@ static bool needs_twin(frit_trace *t, const frit_node *value)
 
 /* The arrays that show how far a ref from before the trace reaches. A param has one for all of it,
  * whether the trace uses that or not. */
-static frit_nodes arrays_on(frit_trace *t, const frit_node *ref)
+static frit_nodes spanning_arrays(const frit_graph *g, const frit_node *ref)
 {
-    frit_graph *g = t->graph;
-    frit_nodes arrays = {0};
-    for (size_t k = 0; k < g->bucket_count; k++)
-        for (frit_node *value = g->buckets[k]; value; value = value->next_in_bucket) {
-            if (value->op != FRIT_OP_ARRAY || value->args[0] != ref)
-                continue;
-            if (value->anchor == ref->anchor)
-                FRIT_PUSH(g->ctx, arrays, value);
-            else if (ref->op != FRIT_OP_PARAM)
-                return (frit_nodes){0};
-        }
+    frit_nodes all = frit_arrays_on(g, ref), arrays = {0};
+    FRIT_FOR_EACH (array, all) {
+        if ((*array)->anchor == ref->anchor)
+            FRIT_PUSH(g->ctx, arrays, *array);
+        else if (ref->op != FRIT_OP_PARAM)
+            return (frit_nodes){0};
+    }
     return arrays;
 }
 
-/* Then it may be used, under another name, beyond what `arrays_on` finds. */
+/* Then it may be used, under another name, beyond what `spanning_arrays` finds. */
 static bool is_passed_on(const frit_trace *t, const frit_node *ref)
 {
     FRIT_FOR_EACH (s, t->statements)
@@ -72,7 +68,7 @@ static frit_node *earlier_twin(frit_reverser *r, frit_node *base, const frit_nod
     }
     if (base->op == FRIT_OP_ALLOC)
         return frit_zeros_like(&b, base);
-    frit_nodes arrays = arrays_on(t, base);
+    frit_nodes arrays = spanning_arrays(t->graph, base);
     if (arrays.count && (base->op == FRIT_OP_PARAM || !is_passed_on(t, base)))
         return spanning_twin(&b, arrays);
     frit_obstruct(t, user, "it updates a list or array that a loop or branch outside it has made");

@@ -96,7 +96,7 @@ static void write_array_input(const frit_interface *f, frit_writer *w, size_t k)
         frit_write(w, "[%s]", describe(f, frit_dim(array, axis)));
     for (int axis = 0; axis < rank && !in_c_order(f, array); axis++)
         frit_write(w, "%s%s", axis ? ", " : ", with strides in elements of ",
-                   describe(f, array->args[1 + rank + axis]));
+                   describe(f, frit_array_strides(array)[axis]));
     frit_write(w, "%s", f->written[k] ? "; updated in place" : "");
 
     for (size_t other = 0; other < f->graph->params.count; other++)

@@ -9,20 +9,17 @@
 #include <math.h>
 #include <string.h>
 
-/* Capture describes an argument before it takes any view of it, so the oldest array is the whole.
- */
+/* Capture describes an argument before it takes any view, so the oldest array is the whole. */
 static frit_node **find_arrays(const frit_graph *g)
 {
-    frit_node **arrays = FRIT_NEW(g->ctx, frit_node *, g->params.count);
-    for (size_t k = 0; k < g->bucket_count; k++)
-        for (frit_node *value = g->buckets[k]; value; value = value->next_in_bucket) {
-            if (value->op != FRIT_OP_ARRAY || value->args[0]->op != FRIT_OP_PARAM)
-                continue;
-            frit_node **oldest = &arrays[value->args[0]->attrs[0]];
-            if (!*oldest || value->id < (*oldest)->id)
-                *oldest = value;
-        }
-    return arrays;
+    frit_node **oldest = FRIT_NEW(g->ctx, frit_node *, g->params.count);
+    for (size_t k = 0; k < g->params.count; k++) {
+        frit_nodes arrays = frit_arrays_on(g, g->params.items[k].node);
+        FRIT_FOR_EACH (array, arrays)
+            if (!oldest[k] || (*array)->id < oldest[k]->id)
+                oldest[k] = *array;
+    }
+    return oldest;
 }
 
 static const char *claim(frit_ctx *ctx, frit_string_map *taken, const char *text)

@@ -42,7 +42,7 @@ static span span_of(const frit_interface *f, size_t param)
         int64_t length = 0;
         int64_t stride = 0;
         frit_sample(f->graph, frit_dim(array, axis), &length);
-        frit_sample(f->graph, array->args[1 + array->type.rank + axis], &stride);
+        frit_sample(f->graph, frit_array_strides(array)[axis], &stride);
         if (!length)
             return (span){first, first};
         *(stride < 0 ? &low : &high) += (length - 1) * stride;

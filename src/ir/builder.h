@@ -101,7 +101,7 @@ void frit_matmul(frit_builder *b, frit_node *out, frit_node *x, frit_node *y);
 int frit_add_callee(frit_builder *b, frit_callee callee);
 void frit_call(frit_builder *b, int callee, int count, frit_node *const operands[]);
 
-/* At most 64 fields. Positions are known to be in range. */
+/* Positions are known to be in range. */
 frit_node *frit_list(frit_builder *b, int width, const frit_type fields[]);
 void frit_push(frit_builder *b, frit_node *list, int width, frit_node *const fields[]);
 void frit_put(frit_builder *b, frit_node *list, frit_node *position, int field, frit_node *value);
@@ -131,6 +131,9 @@ void frit_begin_else(frit_builder *b, frit_node *branch);
 
 /* Moves the cursor to just after the construct. */
 void frit_end(frit_builder *b, frit_node *construct);
+
+/* Ends an `if` that has no results, from the end of its first arm. The other arm does nothing. */
+void frit_end_without_else(frit_builder *b, frit_node *branch);
 
 /* Adds a variable to a loop, before its body is built. A `for` gains the matching result. The
  * caller promises that an integer stays within `range`. */

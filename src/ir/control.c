@@ -67,6 +67,14 @@ void frit_end(frit_builder *b, frit_node *construct)
     b->facts = construct->facts;
 }
 
+void frit_end_without_else(frit_builder *b, frit_node *branch)
+{
+    frit_jump(b, branch, 0, NULL);
+    frit_begin_else(b, branch);
+    frit_jump(b, branch, 0, NULL);
+    frit_end(b, branch);
+}
+
 frit_node *frit_add_variable(frit_builder *b, frit_node *loop, frit_node *first, frit_range range)
 {
     frit_add_arg(b->graph, loop, first);
@@ -173,12 +181,9 @@ frit_node *frit_join(frit_builder *b, int count, frit_node *const edges[], frit_
 
 bool frit_in_scope(const frit_builder *b, const frit_node *value)
 {
-    const frit_node *definer = frit_definer(value);
-    if (!definer)
+    if (!value->anchor)
         return true;
-    bool inside = value->anchor->op == FRIT_OP_INDEX || value->anchor->op == FRIT_OP_CARRIED;
-    const frit_region *home = inside ? definer->body : definer->region;
-
+    const frit_region *home = frit_home_region(value->anchor);
     const frit_region *region = b->region;
     while (region && region != home)
         region = region->owner ? region->owner->region : NULL;

@@ -100,6 +100,30 @@ frit_node *frit_definer(const frit_node *value)
     return !anchor || frit_is_statement(anchor->op) ? anchor : anchor->target;
 }
 
+const frit_region *frit_home_region(const frit_node *anchor)
+{
+    bool inside = anchor->op == FRIT_OP_INDEX || anchor->op == FRIT_OP_CARRIED;
+    return inside ? anchor->target->body : frit_definer(anchor)->region;
+}
+
+bool frit_in_c_order(const frit_node *alloc)
+{
+    for (int level = 0; level < alloc->nattrs; level++)
+        if (alloc->attrs[level] != level)
+            return false;
+    return true;
+}
+
+frit_nodes frit_arrays_on(const frit_graph *g, const frit_node *ref)
+{
+    frit_nodes arrays = {0};
+    for (size_t k = 0; k < g->bucket_count; k++)
+        for (frit_node *value = g->buckets[k]; value; value = value->next_in_bucket)
+            if (value->op == FRIT_OP_ARRAY && value->args[0] == ref)
+                FRIT_PUSH(g->ctx, arrays, value);
+    return arrays;
+}
+
 frit_node *frit_parent(const frit_node *statement)
 {
     return statement->region ? statement->region->owner : NULL;

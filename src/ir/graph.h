@@ -147,6 +147,15 @@ void frit_add_arg(frit_graph *g, frit_node *statement, frit_node *arg);
 /* The statement that defines a value's anchor; null if it depends on params alone. */
 frit_node *frit_definer(const frit_node *value);
 
+/* The region in which a statement, counter, variable or result comes into scope. */
+const frit_region *frit_home_region(const frit_node *anchor);
+
+/* Whether an alloc's axes lie in memory in the order of their numbers. */
+bool frit_in_c_order(const frit_node *alloc);
+
+/* Every `array` that has been made over the ref, whether or not anything still uses it. */
+frit_nodes frit_arrays_on(const frit_graph *g, const frit_node *ref);
+
 /* The construct whose region holds `statement`, if any. */
 frit_node *frit_parent(const frit_node *statement);
 
@@ -192,10 +201,15 @@ static inline bool frit_is_computation(const frit_node *statement)
            op == FRIT_OP_STRIP || op == FRIT_OP_JUMP;
 }
 
-/* The first value of variable `k` of a `for` or `loop`. */
+/* What the variables of a `for` or `loop` start as. */
+static inline frit_node **frit_first_values(const frit_node *loop)
+{
+    return loop->args + (loop->op == FRIT_OP_FOR ? 2 : 0);
+}
+
 static inline frit_node *frit_first_value(const frit_node *loop, size_t k)
 {
-    return loop->args[k + (loop->op == FRIT_OP_FOR ? 2 : 0)];
+    return frit_first_values(loop)[k];
 }
 
 /* The indices of a load, store or address follow its array. */
@@ -209,11 +223,22 @@ static inline frit_node *frit_stored(const frit_node *store)
     return store->args[store->nargs - 1];
 }
 
-static inline frit_node *frit_dim(const frit_node *array, int axis)
+static inline frit_node **frit_array_dims(const frit_node *array)
 {
     if (array->op == FRIT_OP_PART)
         array = array->args[0];
-    return array->args[axis + (array->op == FRIT_OP_ARRAY)];
+    return array->args + (array->op == FRIT_OP_ARRAY);
+}
+
+static inline frit_node *frit_dim(const frit_node *array, int axis)
+{
+    return frit_array_dims(array)[axis];
+}
+
+/* Those of an `array`. An alloc's follow from its order: see `frit_stride`. */
+static inline frit_node **frit_array_strides(const frit_node *array)
+{
+    return array->args + 1 + array->type.rank;
 }
 
 #endif

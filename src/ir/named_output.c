@@ -32,11 +32,8 @@ static void add_slot(frit_builder *b, const char *name, frit_type type)
 /* Whether the array is a buffer in C order that no other output has been given. */
 static bool is_own_buffer(const frit_graph *g, const frit_node *array)
 {
-    if (array->op != FRIT_OP_ALLOC)
+    if (array->op != FRIT_OP_ALLOC || !frit_in_c_order(array))
         return false;
-    for (int k = 0; k < array->nattrs; k++)
-        if (array->attrs[k] != k)
-            return false;
     FRIT_WALK (s, g->body)
         if (s->op == FRIT_OP_OUTPUT && s->args[0]->op == FRIT_OP_ADDRESS &&
             s->args[0]->args[0] == array)
@@ -47,9 +44,7 @@ static bool is_own_buffer(const frit_graph *g, const frit_node *array)
 static frit_node *copy(frit_builder *b, frit_node *array)
 {
     int rank = array->type.rank;
-    frit_node *dims[FRIT_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        dims[axis] = frit_dim(array, axis);
+    frit_node **dims = frit_array_dims(array);
     frit_node *result = frit_alloc(b, array->type.dtype, rank, dims, NULL);
     frit_nest nest = frit_begin_nest(b, rank, dims, NULL);
     frit_store(b, result, nest.indices, frit_load(b, array, nest.indices));

@@ -147,11 +147,7 @@ static void write_alloc(printer *p, const frit_node *alloc)
 {
     frit_write(p->w, " %s", frit_dtypes[alloc->type.dtype].name);
     write_bracketed(p, alloc, 0, alloc->nargs);
-
-    bool c_order = true;
-    for (int k = 0; k < alloc->nattrs; k++)
-        c_order &= alloc->attrs[k] == k;
-    for (int k = 0; k < alloc->nattrs && !c_order; k++)
+    for (int k = 0; k < alloc->nattrs && !frit_in_c_order(alloc); k++)
         frit_write(p->w, "%s%" PRId64, k ? ", " : " order ", alloc->attrs[k]);
 }
 

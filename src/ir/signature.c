@@ -2,8 +2,6 @@
 
 #include "ir/linear.h"
 
-enum { MAX_FIELDS = 64 };
-
 static bool has(const frit_node *node, frit_type type)
 {
     return frit_same_type(node->type, type);
@@ -140,13 +138,14 @@ static bool fits_strip(const frit_node *n)
 
 static bool fits_list(const frit_node *n)
 {
-    return counts(n, 0, 2) && has(n, FRIT_LIST) && n->attrs[0] >= 0 && n->attrs[0] <= MAX_FIELDS &&
-           (n->attrs[0] == MAX_FIELDS || !((uint64_t)n->attrs[1] >> n->attrs[0]));
+    return counts(n, 0, 2) && has(n, FRIT_LIST) && n->attrs[0] >= 0 &&
+           n->attrs[0] <= FRIT_MAX_FIELDS &&
+           (n->attrs[0] == FRIT_MAX_FIELDS || !((uint64_t)n->attrs[1] >> n->attrs[0]));
 }
 
 static bool fits_field(const frit_node *n, int nargs)
 {
-    return n->nargs == nargs && numbers_one_of(n, MAX_FIELDS) && starts_with(n, FRIT_LIST) &&
+    return n->nargs == nargs && numbers_one_of(n, FRIT_MAX_FIELDS) && starts_with(n, FRIT_LIST) &&
            all_i64(n, 1, 2) && rest_fit_slots(n, 2);
 }
 
@@ -212,7 +211,7 @@ static const char *misfit_list_op(const frit_node *n)
         return unless(fits_list(n), "takes a width up to 64 and a bit for each counted field");
     case FRIT_OP_PUSH:
         return unless(!n->nattrs && starts_with(n, FRIT_LIST) && rest_fit_slots(n, 1) &&
-                          n->nargs <= 1 + MAX_FIELDS,
+                          n->nargs <= 1 + FRIT_MAX_FIELDS,
                       "takes a list and up to 64 scalars, refs or lists");
     case FRIT_OP_PUT:
         return unless(fits_field(n, 3), "takes a list, an i64 position, a value and a field");

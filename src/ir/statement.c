@@ -17,7 +17,7 @@ frit_node *frit_place(frit_builder *b, const frit_node *pattern)
     statement->facts = b->facts;
     frit_insert(b->region, b->before, statement);
 
-    if (frit_is_loop(statement) || statement->op == FRIT_OP_IF || statement->op == FRIT_OP_BLOCK)
+    if (frit_is_construct(statement->op))
         statement->body = new_region(b, statement);
     if (statement->op == FRIT_OP_IF)
         statement->orelse = new_region(b, statement);
@@ -100,7 +100,7 @@ void frit_call(frit_builder *b, int callee, int count, frit_node *const operands
 frit_node *frit_list(frit_builder *b, int width, const frit_type fields[])
 {
     uint64_t counted = 0;
-    assert(width <= 64);
+    assert(width <= FRIT_MAX_FIELDS);
     for (int i = 0; i < width; i++)
         counted |= (uint64_t)frit_is_counted(fields[i]) << i;
     return frit_place(b, &(frit_node){.op = FRIT_OP_LIST,

@@ -4,7 +4,10 @@
 
 #include "base/context.h"
 
-enum { FRIT_MAX_RANK = 16 };
+enum {
+    FRIT_MAX_RANK = 16,
+    FRIT_MAX_FIELDS = 64, /* In a record of a list. */
+};
 
 /* No dimension, stride or element count is larger, so sums of a few of them cannot overflow. */
 #define FRIT_MAX_SIZE (INT64_C(1) << 48)

@@ -268,7 +268,7 @@ frit_node *frit_stride(frit_builder *b, frit_node *array, int axis)
     if (array->op == FRIT_OP_PART)
         return frit_product(b, frit_stride(b, array->args[0], axis), frit_int(b, 2));
     if (array->op == FRIT_OP_ARRAY)
-        return array->args[1 + rank + axis];
+        return frit_array_strides(array)[axis];
 
     frit_node *stride = frit_int(b, 1);
     for (int level = rank - 1; array->attrs[level] != axis; level--)

@@ -135,10 +135,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
             c, original,
             frit_add(b, frit_sub(b, row, first), frit_copy_value(c, original->args[0])), NULL);
     frit_close_scope(c, scope);
-    frit_jump(b, concerned, 0, NULL);
-    frit_begin_else(b, concerned);
-    frit_jump(b, concerned, 0, NULL);
-    frit_end(b, concerned);
+    frit_end_without_else(b, concerned);
     frit_end_each(b, rows, 0, NULL, NULL);
     return true;
 }
