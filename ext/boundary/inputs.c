@@ -7,6 +7,7 @@
 #include "boundary/layout.h"
 #include "boundary/plain.h"
 #include "boundary/state.h"
+#include "ir/names.h"
 #include "passes/pipeline.h"
 
 enum { SMALL = 32 };
@@ -225,7 +226,7 @@ static frit_node *dim(input *in, int axis)
     }
     return bounded(in, (frit_probe){FRIT_PROBE_DIM, axis, .route = in->route},
                    (frit_feed){FRIT_FEED_DIM, axis},
-                   frit_format(in->bd->graph->ctx, "%s.shape[%d]", in->name, axis), range);
+                   frit_size_name(in->bd->graph->ctx, in->name, axis), range);
 }
 
 static frit_node *loose_stride(input *in, int axis)

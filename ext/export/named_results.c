@@ -2,7 +2,7 @@
 
 #include "boundary/template.h"
 #include "ir/label.h"
-#include "ir/named_output.h"
+#include "ir/names.h"
 
 #include <string.h>
 

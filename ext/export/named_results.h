@@ -10,7 +10,7 @@ typedef struct {
     const frit_origin *origin;
 } frit_refusal;
 
-/* Replaces the outputs of the captured graph by those of ir/named_output.h, and each `raise` by a
+/* Replaces the outputs of the captured graph by those of ir/names.h, and each `raise` by a
  * check that fails. The boundary no longer fits the graph afterwards. */
 bool frit_name_results(frit_boundary *bd, frit_python_call *call, frit_refusal *refusal);
 

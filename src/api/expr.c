@@ -1,7 +1,7 @@
 /* expr.c: array expressions, each one loop nest and one temporary for the passes to fuse. */
 #include "api/objects.h"
 #include "ir/linear.h"
-#include "ir/named_output.h"
+#include "ir/names.h"
 #include "ir/signature.h"
 #include "ir/view.h"
 
@@ -96,9 +96,8 @@ static frit_node *build_input(frit_builder *b, const request *r)
         return NULL;
     if (r->number < 0 || r->number > FRIT_MAX_RANK)
         return REFUSE(b, "the rank of '%s' is not from 0 to %d", name, FRIT_MAX_RANK);
-    FRIT_FOR_EACH (param, g->params)
-        if (strcmp(param->name, name) == 0)
-            return REFUSE(b, "there is already an input '%s'", name);
+    if (frit_param_named(g, name))
+        return REFUSE(b, "there is already an input '%s'", name);
     if (!r->number)
         return frit_add_param(b, name, FRIT_SCALAR(dtype), FRIT_ANY_INT, 0);
 
@@ -255,9 +254,8 @@ const frit_expr *frit_expr_reduce(frit_program *program, const char *op, const f
 
 static frit_node *build_output(frit_builder *b, const request *r)
 {
-    FRIT_FOR_EACH (name, b->graph->output_names)
-        if (strcmp(*name, r->name) == 0)
-            return REFUSE(b, "there is already an output '%s'", r->name);
+    if (frit_find_output(b->graph, r->name) >= 0)
+        return REFUSE(b, "there is already an output '%s'", r->name);
     frit_output_named(b, b->origin->name, r->operands[0]->node);
     return r->operands[0]->node;
 }

@@ -5,6 +5,7 @@
 #include "codegen/standalone.h"
 #include "ir/fold.h"
 #include "ir/label.h"
+#include "ir/names.h"
 #include "ir/parse.h"
 
 #include <inttypes.h>
@@ -184,11 +185,10 @@ static bool meets(frit_kernel *k, const char *name, frit_type type, expectation 
 
 static const frit_node *find_input(frit_kernel *k, const char *name, expectation e)
 {
-    FRIT_FOR_EACH (param, k->graph->params)
-        if (strcmp(param->name, name) == 0)
-            return meets(k, name, param->node->type, e) ? param->node : NULL;
-    frit_refuse(k->engine, "there is no input '%s'", name);
-    return NULL;
+    const frit_node *param = frit_param_named(k->graph, name);
+    if (!param)
+        frit_refuse(k->engine, "there is no input '%s'", name);
+    return param && meets(k, name, param->type, e) ? param : NULL;
 }
 
 static bool set(frit_kernel *k, const frit_node *param, frit_slot value)

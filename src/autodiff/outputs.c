@@ -2,29 +2,19 @@
 
 #include "autodiff/autodiff.h"
 #include "ir/label.h"
-#include "ir/named_output.h"
+#include "ir/names.h"
 #include "ir/unseen.h"
 
-#include <string.h>
-
 #define REFUSE(g, ...) (frit_fail((g)->ctx, FRIT_ERR_INPUT, __VA_ARGS__), NULL)
-
-static frit_node *param_called(const frit_graph *g, const char *name)
-{
-    FRIT_FOR_EACH (param, g->params)
-        if (param->name && !strcmp(param->name, name))
-            return param->node;
-    return NULL;
-}
 
 static bool has_declared_shape(const frit_graph *g, const frit_node *array, const char *name)
 {
     for (int axis = 0; axis < array->type.rank; axis++) {
-        const frit_node *size = param_called(g, frit_size_name(g->ctx, name, axis));
+        const frit_node *size = frit_param_named(g, frit_size_name(g->ctx, name, axis));
         if (size ? frit_dim(array, axis) != size : frit_dim(array, axis)->anchor != NULL)
             return false;
     }
-    return !param_called(g, frit_size_name(g->ctx, name, array->type.rank));
+    return !frit_param_named(g, frit_size_name(g->ctx, name, array->type.rank));
 }
 
 /* A ref has no shape of its own, so it takes that of the array through which it is used. */
@@ -47,7 +37,7 @@ static frit_node *array_of(frit_graph *g, const frit_node *ref, const char *name
 
 static frit_node *find_input(frit_graph *g, const char *name)
 {
-    frit_node *param = param_called(g, name);
+    frit_node *param = frit_param_named(g, name);
     if (!param)
         return REFUSE(g, "there is no input '%s'", name);
     if (param->type.kind == FRIT_KIND_LIST || !frit_dtype_in(param->type.dtype, FRIT_F))
@@ -59,11 +49,10 @@ static frit_node *find_input(frit_graph *g, const char *name)
 static frit_node *find_output(frit_graph *g, const char *name)
 {
     frit_nodes found = {0};
-    FRIT_WALK (s, g->body) {
-        const char *called = s->op == FRIT_OP_OUTPUT ? frit_output_name(g, s->attrs[0]) : NULL;
-        if (called && !strcmp(called, name))
+    int slot = frit_find_output(g, name);
+    FRIT_WALK (s, g->body)
+        if (s->op == FRIT_OP_OUTPUT && s->attrs[0] == slot)
             FRIT_PUSH(g->ctx, found, s);
-    }
     if (!found.count)
         return REFUSE(g, "there is no output '%s'", name);
     if (found.count > 1)
@@ -82,9 +71,8 @@ static bool add_outputs(frit_builder *b, int count, const char *const names[],
         FRIT_PUSH(g->ctx, g->output_names, frit_format(g->ctx, "%zu", g->output_names.count));
     for (int k = 0; k < count; k++) {
         const char *name = frit_format(g->ctx, "grad.%s", names[k]);
-        FRIT_FOR_EACH (taken, g->output_names)
-            if (*taken && !strcmp(*taken, name))
-                return frit_fail(g->ctx, FRIT_ERR_INPUT, "there is already an output '%s'", name);
+        if (frit_find_output(g, name) >= 0)
+            return frit_fail(g->ctx, FRIT_ERR_INPUT, "there is already an output '%s'", name);
         frit_output_named(
             b, name, gradients[k]->type.rank ? gradients[k] : frit_load(b, gradients[k], NULL));
     }

@@ -12,7 +12,7 @@ typedef struct {
     frit_compile_request how; /* For the run that gives the self-check its results; no text. */
 } frit_export_request;
 
-/* `g` is as captured, with the outputs of ir/named_output.h, and is used up. Nothing is written
+/* `g` is as captured, with the outputs of ir/names.h, and is used up. Nothing is written
  * unless all of it could be made. */
 bool frit_write_export(frit_graph *g, const frit_export_request *request);
 

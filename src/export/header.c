@@ -2,7 +2,7 @@
 #include "codegen/c_text.h"
 #include "export/parts.h"
 #include "ir/linear.h"
-#include "ir/named_output.h"
+#include "ir/names.h"
 #include "ir/print.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "codegen/c_text.h"
 #include "export/parts.h"
 #include "ir/builder.h"
-#include "ir/named_output.h"
+#include "ir/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "ir/named_output.h"
+#include "ir/names.h"
 
 #include "ir/view.h"
 
@@ -9,9 +9,25 @@ const char *frit_size_name(frit_ctx *ctx, const char *array, int axis)
     return frit_format(ctx, "%s.shape[%d]", array, axis);
 }
 
+frit_node *frit_param_named(const frit_graph *g, const char *name)
+{
+    FRIT_FOR_EACH (param, g->params)
+        if (param->name && strcmp(param->name, name) == 0)
+            return param->node;
+    return NULL;
+}
+
 static bool is_called(const frit_graph *g, size_t slot, const char *name)
 {
     return frit_output_name(g, slot) && strcmp(frit_output_name(g, slot), name) == 0;
+}
+
+int frit_find_output(const frit_graph *g, const char *name)
+{
+    for (size_t slot = 0; slot < g->outputs.count; slot++)
+        if (is_called(g, slot, name))
+            return (int)slot;
+    return -1;
 }
 
 int frit_output_rank(const frit_graph *g, size_t slot)
@@ -60,23 +76,22 @@ bool frit_output_named(frit_builder *b, const char *name, frit_node *value)
     frit_type type = array ? FRIT_REF(value->type.dtype) : value->type;
     int rank = value->type.rank;
 
-    size_t slot = 0;
-    while (slot < g->outputs.count && !is_called(g, slot, name))
-        slot++;
-    if (slot == g->outputs.count) {
+    int slot = frit_find_output(g, name);
+    if (slot < 0) {
+        slot = (int)g->outputs.count;
         add_slot(b, name, type);
         for (int axis = 0; axis < rank; axis++)
             add_slot(b, frit_size_name(g->ctx, name, axis), FRIT_SCALAR(FRIT_I64));
     }
-    if (!frit_same_type(g->outputs.items[slot], type) || frit_output_rank(g, slot) != rank)
+    if (!frit_same_type(g->outputs.items[slot], type) || frit_output_rank(g, (size_t)slot) != rank)
         return false;
 
     frit_node *handed = value;
     if (array)
         handed =
             frit_view_address(b, frit_view_of(b, is_own_buffer(g, value) ? value : copy(b, value)));
-    frit_output(b, (int)slot, handed);
+    frit_output(b, slot, handed);
     for (int axis = 0; axis < rank; axis++)
-        frit_output(b, (int)slot + 1 + axis, frit_dim(value, axis));
+        frit_output(b, slot + 1 + axis, frit_dim(value, axis));
     return true;
 }
