@@ -53,8 +53,9 @@ bool frit_invert(frit_graph *g, const frit_node *nest, const frit_node *access,
     return true;
 }
 
-frit_node *frit_solve(frit_reverser *r, const frit_inverse *inverse, frit_node *const indices[],
-                      frit_node *counters[])
+/* Sets `counters`, by axis, to those that give `indices`, and returns whether there are any. */
+static frit_node *solve(frit_reverser *r, const frit_inverse *inverse, frit_node *const indices[],
+                        frit_node *counters[])
 {
     frit_builder *b = &r->copier.b;
     frit_node *zero = frit_int(b, 0), *found = frit_truth(b, true);
@@ -74,4 +75,18 @@ frit_node *frit_solve(frit_reverser *r, const frit_inverse *inverse, frit_node *
         counters[axis] = counter;
     }
     return found;
+}
+
+frit_inversion frit_begin_inversion(frit_reverser *r, const frit_inverse *inverse)
+{
+    frit_inversion inversion = {.scope = frit_open_scope(&r->copier)};
+    inversion.update = frit_begin_update(r, inverse->access->args[0]);
+    inversion.touched = solve(r, inverse, inversion.update.nest.indices, inversion.counters);
+    return inversion;
+}
+
+void frit_end_inversion(frit_reverser *r, const frit_inversion *inversion, frit_node *adjoint)
+{
+    frit_end_update(r, &inversion->update, adjoint);
+    frit_close_scope(&r->copier, inversion->scope);
 }

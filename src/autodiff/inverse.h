@@ -22,8 +22,15 @@ typedef struct {
 bool frit_invert(frit_graph *g, const frit_node *nest, const frit_node *access,
                  frit_inverse *inverse);
 
-/* Sets `counters`, by axis, to those that give `indices`, and returns whether there are any. */
-frit_node *frit_solve(frit_reverser *r, const frit_inverse *inverse, frit_node *const indices[],
-                      frit_node *counters[]);
+/* An update of all the accessed array's adjoints, with the iteration that touched each element. */
+typedef struct {
+    frit_update update;
+    frit_node *touched;                 /* Whether there is one for the current element. */
+    frit_node *counters[FRIT_MAX_RANK]; /* Its counters, by axis. */
+    size_t scope;
+} frit_inversion;
+
+frit_inversion frit_begin_inversion(frit_reverser *r, const frit_inverse *inverse);
+void frit_end_inversion(frit_reverser *r, const frit_inversion *inversion, frit_node *adjoint);
 
 #endif

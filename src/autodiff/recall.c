@@ -178,8 +178,7 @@ static frit_node *tabulated(frit_reverser *r, frit_node *leaf, frit_nodes loops)
 
 static frit_node *load_from(frit_reverser *r, frit_node *array, const frit_node *load)
 {
-    return frit_load(&r->copier.b, array,
-                     frit_copy_values(&r->copier, load->nargs - 1, frit_indices(load)));
+    return frit_load(&r->copier.b, array, frit_recall_indices(r, load));
 }
 
 static frit_node *reload_in_nest(frit_reverser *r, frit_node *load)

@@ -70,6 +70,12 @@ static inline frit_node *frit_recall_value(frit_reverser *r, frit_node *value)
     return frit_copy_value(&r->copier, value);
 }
 
+/* Those of a load or store. */
+static inline frit_node **frit_recall_indices(frit_reverser *r, const frit_node *access)
+{
+    return frit_copy_values(&r->copier, access->args[0]->type.rank, frit_indices(access));
+}
+
 /* An array that holds what `array` did as `statement` started. */
 frit_node *frit_recall_array(frit_reverser *r, frit_node *array, frit_node *statement);
 
@@ -140,12 +146,11 @@ typedef struct {
 frit_update frit_begin_update(frit_reverser *r, frit_node *array);
 void frit_end_update(frit_reverser *r, const frit_update *update, frit_node *adjoint);
 
-/* The shadows of what a construct uses must be in one place before and after each of its regions.
- */
+/* The shadows of what a construct uses must be in one place before and after each region. */
 frit_shares frit_pin_shadows(frit_reverser *r, frit_node *construct);
 void frit_return_shadows(frit_reverser *r, frit_shares pinned);
 
-/* Statements: sweep.c, nests.c, lists.c and calls.c */
+/* Statements: sweep.c, nests.c, focus.c, lists.c and calls.c */
 
 /* Gives `adjoints` to the values of `jump`, which may be null, and goes back from `last`. */
 void frit_sweep(frit_reverser *r, frit_node *last, const frit_node *jump,

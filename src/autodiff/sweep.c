@@ -205,7 +205,7 @@ static void reverse_access(frit_reverser *r, frit_node *s)
     if (s->op == FRIT_OP_LOAD ? !adjoint : !frit_has_shadow(r, array))
         return;
     frit_node *shadow = frit_shadow(r, array);
-    frit_node **indices = frit_copy_values(&r->copier, array->type.rank, frit_indices(s));
+    frit_node **indices = frit_recall_indices(r, s);
     frit_node *old = frit_load(b, shadow, indices);
     frit_store(b, shadow, indices,
                adjoint ? frit_sum_of(b, old, adjoint) : frit_number(b, array->type.dtype, 0));

@@ -1,0 +1,59 @@
+/* reductions.c: from the adjoint of a sum, product or extreme to those of its terms. */
+#include "autodiff/focus.h"
+#include "passes/loops.h"
+
+/* For an extreme, whether the term is it. For a product, whether the term is zero. */
+static frit_node *is_special(frit_reverser *r, const frit_node *each, size_t k)
+{
+    frit_builder *b = &r->copier.b;
+    frit_node *term = frit_recall_value(r, frit_yielded(each, k));
+    if (each->attrs[k] == FRIT_OP_MUL)
+        return frit_binary(b, FRIT_OP_EQ, term, frit_number(b, term->type.dtype, 0));
+    frit_node *ties =
+        frit_binary(b, FRIT_OP_EQ, term, frit_recall_value(r, each->results.items[k]));
+    return frit_binary(b, FRIT_OP_OR, ties, frit_unary(b, FRIT_OP_ISNAN, term));
+}
+
+/* Counts the special terms, and multiplies the others. The product is dead code for an extreme. */
+void frit_survey_terms(frit_reverser *r, const frit_node *each, size_t k)
+{
+    frit_builder *b = &r->copier.b;
+    frit_node *result = each->results.items[k];
+    frit_dtype dtype = result->type.dtype;
+    frit_tables *tables = &r->tables[result->id];
+    frit_nodes loops = frit_loops_around(b->graph, each);
+    tables->count = frit_new_table(r, NULL, loops, dtype);
+    tables->product = frit_new_table(r, NULL, loops, dtype);
+
+    frit_visit visit = frit_begin_visit(r, each);
+    frit_node **indices = frit_table_indices(r, NULL, loops),
+              *loop = frit_begin_like(r, each, false);
+    frit_node *special = is_special(r, each, k),
+              *term = frit_recall_value(r, frit_yielded(each, k));
+    frit_node *values[] = {frit_cast(b, dtype, special), NULL};
+    values[1] = frit_select(b, special, frit_number(b, dtype, 1), term);
+    frit_end_each(b, loop, 2, (frit_op[]){FRIT_OP_ADD, FRIT_OP_MUL}, values);
+    frit_store(b, tables->count, indices, loop->results.items[0]);
+    frit_store(b, tables->product, indices, loop->results.items[1]);
+    frit_end_visit(r, visit);
+}
+
+frit_node *frit_term_adjoint(frit_reverser *r, const frit_node *each, size_t k, frit_node *adjoint)
+{
+    frit_builder *b = &r->copier.b;
+    if (!adjoint || each->attrs[k] == FRIT_OP_ADD)
+        return adjoint;
+    const frit_tables *tables = &r->tables[each->results.items[k]->id];
+    frit_node *zero = frit_number(b, adjoint->type.dtype, 0), *special = is_special(r, each, k);
+    frit_node *count = frit_table_entry(r, tables->count, each);
+    if (each->attrs[k] != FRIT_OP_MUL)
+        return frit_select(b, special, frit_binary(b, FRIT_OP_DIV, adjoint, count), zero);
+
+    frit_node *product = frit_table_entry(r, tables->product, each);
+    frit_node *term = frit_recall_value(r, frit_yielded(each, k));
+    frit_node *others =
+        frit_select(b, special, product, frit_binary(b, FRIT_OP_DIV, product, term));
+    frit_node *no_other_zero =
+        frit_binary(b, FRIT_OP_EQ, count, frit_cast(b, zero->type.dtype, special));
+    return frit_scale(r, adjoint, frit_select(b, no_other_zero, others, zero));
+}
