@@ -95,7 +95,7 @@ frit_node *frit_take_adjoint(frit_reverser *r, const frit_node *leaf)
 
 frit_node **frit_take_adjoints(frit_reverser *r, frit_nodes leaves)
 {
-    frit_node **adjoints = FRIT_NEW(r->trace->graph->ctx, frit_node *, leaves.count + 1);
+    frit_node **adjoints = FRIT_NEW(r->trace->graph->ctx, frit_node *, leaves.count);
     for (size_t k = 0; k < leaves.count; k++)
         adjoints[k] = frit_take_adjoint(r, leaves.items[k]);
     return adjoints;
@@ -112,7 +112,7 @@ void frit_propagate(frit_reverser *r, const frit_node *statement)
         for (int k = 0; k < value->nargs; k++) {
             frit_node *operand = value->args[k];
             if (frit_dtype_in(operand->type.dtype, FRIT_C) && frit_is_varied(r->trace, operand))
-                frit_obstruct(r->trace, value, "complex numbers have no derivative rules");
+                frit_obstruct(r->trace, value, FRIT_NO_COMPLEX_RULES);
             else if (frit_is_wanted(r, operand))
                 frit_add_share(r, operand, frit_chain(r, value, k, adjoint));
         }

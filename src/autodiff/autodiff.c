@@ -2,8 +2,7 @@
  *
  * Input:  a verified graph with the marks of autodiff.h, in which each array operation fills a
  *         temporary of its own.
- * Output: the same with backward code in that style, so that the passes fuse it as they do the
- * rest.
+ * Output: the same with backward code in that style, which the passes fuse like the rest.
  */
 #include "autodiff/reverser.h"
 #include "passes/passes.h"
@@ -29,9 +28,10 @@ static frit_trace *prepare(frit_graph *g)
         tidy(g);
         t = frit_study_trace(g);
     }
-    if (t)
-        frit_give_single_exits(t);
-    return t ? frit_study_trace(g) : NULL;
+    if (!t)
+        return NULL;
+    frit_give_single_exits(t);
+    return frit_study_trace(g);
 }
 
 static void deliver(frit_reverser *r, frit_node *gradient, frit_node *input)

@@ -58,11 +58,8 @@ static frit_node **values_for(outcome o, const frit_node *target)
 static outcome going_to(rewriter *w, const frit_node *target, frit_node *const values[])
 {
     frit_ctx *ctx = w->trace->graph->ctx;
-    size_t count = received_by(target).count;
     outcome o = {number_of(w, target)};
-    frit_node **copies = FRIT_NEW(ctx, frit_node *, count + 1);
-    for (size_t k = 0; k < count; k++)
-        copies[k] = values[k];
+    frit_node **copies = FRIT_COPY(ctx, frit_node *, values, received_by(target).count);
     FRIT_PUSH(ctx, o.destinations, (destination){target, copies});
     return o;
 }
@@ -88,7 +85,7 @@ static frit_node **merge_values(rewriter *w, frit_node *construct, const ending 
 {
     frit_builder *b = &w->copier.b;
     frit_nodes received = received_by(target);
-    frit_node **results = FRIT_NEW(b->graph->ctx, frit_node *, received.count + 1);
+    frit_node **results = FRIT_NEW(b->graph->ctx, frit_node *, received.count);
     for (size_t k = 0; k < received.count; k++) {
         const frit_node *like = received.items[k];
         results[k] = frit_add_result(b, construct, like->type, like->range);
@@ -148,7 +145,7 @@ static frit_node **add_variables(rewriter *w, frit_node *loop, const frit_node *
 {
     frit_copier *c = &w->copier;
     frit_nodes received = received_by(original);
-    frit_node **variables = FRIT_NEW(c->b.graph->ctx, frit_node *, received.count + 1);
+    frit_node **variables = FRIT_NEW(c->b.graph->ctx, frit_node *, received.count);
     frit_builder before = frit_builder_before(c->b.graph, loop), inside = c->b;
     c->b = before;
     for (size_t k = 0; k < received.count; k++) {
@@ -188,8 +185,7 @@ static outcome copy_counted(rewriter *w, frit_node *original)
     return going_to(w, original, loop->results.items);
 }
 
-/* An iteration of a `for` that has exits. Completing the loop is told by the number of its counter.
- */
+/* An iteration of a `for` that has exits. The id of its counter says that the loop completed. */
 static outcome copy_lap(rewriter *w, frit_node *original, const frit_node *completion,
                         frit_node *counter, frit_node *const variables[])
 {
@@ -312,11 +308,10 @@ static bool on_statement(frit_copier *c, frit_node *original)
     return true;
 }
 
-bool frit_give_single_exits(frit_trace *t)
+void frit_give_single_exits(frit_trace *t)
 {
     rewriter w = {{on_statement}, t, FRIT_NEW(t->graph->ctx, bool, t->node_count)};
     FRIT_FOR_EACH (step, t->steps)
         w.rewritten[(*step)->id] = (*step)->body && frit_is_active(t, *step);
     frit_copy_body(t->graph, &w.copier);
-    return true;
 }

@@ -23,7 +23,7 @@ static bool is_bound(const frit_reverser *r, const frit_node *loop)
 
 static void sweep_iteration(frit_reverser *r, frit_node *each, frit_node *const adjoints[])
 {
-    frit_node **terms = FRIT_NEW(r->trace->graph->ctx, frit_node *, each->results.count + 1);
+    frit_node **terms = FRIT_NEW(r->trace->graph->ctx, frit_node *, each->results.count);
     for (size_t k = 0; k < each->results.count; k++)
         if (frit_is_wanted(r, frit_yielded(each, k)))
             terms[k] = frit_term_adjoint(r, each, k, adjoints[k]);
@@ -44,8 +44,8 @@ static void sweep_each(frit_reverser *r, frit_node *each, frit_node *const adjoi
     frit_shares shares = frit_close_level(r);
     frit_close_scope(&r->copier, scope);
 
-    frit_op *ops = FRIT_NEW(ctx, frit_op, shares.count + 1);
-    frit_node **terms = FRIT_NEW(ctx, frit_node *, shares.count + 1);
+    frit_op *ops = FRIT_NEW(ctx, frit_op, shares.count);
+    frit_node **terms = FRIT_NEW(ctx, frit_node *, shares.count);
     for (size_t k = 0; k < shares.count; k++) {
         ops[k] = FRIT_OP_ADD;
         terms[k] = shares.items[k].adjoint;

@@ -154,7 +154,7 @@ frit_node *frit_new_table(frit_reverser *r, frit_builder *b, frit_nodes loops, f
 
 frit_node **frit_table_indices(frit_reverser *r, frit_builder *b, frit_nodes loops)
 {
-    frit_node **indices = FRIT_NEW(r->trace->graph->ctx, frit_node *, loops.count + 1);
+    frit_node **indices = FRIT_NEW(r->trace->graph->ctx, frit_node *, loops.count);
     for (size_t k = 0; k < loops.count; k++)
         indices[k] = difference(r, b, loops.items[k]->index, loops.items[k]->args[0]);
     return indices;

@@ -34,7 +34,7 @@ static frit_node *part_of_shadow(frit_reverser *r, frit_node *memory)
         return r->shadows[memory->id];
     }
     if (memory->op == FRIT_OP_PART)
-        frit_obstruct(r->trace, memory, "complex numbers have no derivative rules");
+        frit_obstruct(r->trace, memory, FRIT_NO_COMPLEX_RULES);
     frit_node **args = FRIT_COPY(c->b.graph->ctx, frit_node *, memory->args, (size_t)memory->nargs);
     for (int i = 0; i < memory->nargs; i++)
         args[i] = i ? frit_recall_value(r, args[i]) : part_of_shadow(r, args[i]);

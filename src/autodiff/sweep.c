@@ -113,7 +113,7 @@ static frit_node **carry(frit_reverser *r, frit_node *loop, frit_nodes received,
                          frit_node *const firsts[])
 {
     frit_builder *b = &r->copier.b;
-    frit_node **variables = FRIT_NEW(b->graph->ctx, frit_node *, received.count + 1);
+    frit_node **variables = FRIT_NEW(b->graph->ctx, frit_node *, received.count);
     for (size_t k = 0; k < received.count; k++) {
         frit_type type = received.items[k]->type;
         if (type.kind == FRIT_KIND_SCALAR && frit_has_adjoint(r->trace, received.items[k]))

@@ -111,8 +111,7 @@ static bool suits_history(frit_trace *t, const frit_stage *stage, const frit_nod
     for (int axis = 0; axis < value->type.rank; axis++)
         if (frit_varies(loop, frit_dim(value, axis)))
             return false;
-    /* A twin must stay itself, and any other buffer that is passed on is likely to be kept anyway.
-     */
+    /* A twin must stay itself, and another buffer that is passed on is likely kept anyway. */
     bool is_twin = value->origin->step == FRIT_STEP_GRAD_SENS;
     return value->type.rank < FRIT_MAX_RANK &&
            (frit_is_original(t, value) ? frit_usage_of(&t->memory, value)->indexed_only : !is_twin);

@@ -39,6 +39,8 @@ frit_trace *frit_study_trace(frit_graph *g);
 
 FRIT_PRINTF(3) void frit_obstruct(frit_trace *t, const frit_node *at, const char *format, ...);
 
+#define FRIT_NO_COMPLEX_RULES "complex numbers have no derivative rules"
+
 static inline bool frit_is_original(const frit_trace *t, const frit_node *node)
 {
     return node->id < t->node_count;
@@ -70,9 +72,10 @@ bool frit_is_overwritten(frit_trace *t, const frit_node *array, const frit_node 
  * load what they have stored. Such a nest is reversed whole, with no tape. */
 bool frit_is_regular(frit_trace *t, frit_node *nest);
 
-/* Rewrites. Each of the first two returns whether it changed the graph, which ends the trace. */
+/* Rewrites, after which the trace must be studied again: states.c and exits.c */
 
+/* False if it has changed nothing. */
 bool frit_hold_states(frit_trace *t);
-bool frit_give_single_exits(frit_trace *t);
+void frit_give_single_exits(frit_trace *t);
 
 #endif

@@ -78,7 +78,7 @@ static frit_node *earlier_twin(frit_reverser *r, frit_node *base, const frit_nod
 frit_node *frit_twin_of(frit_reverser *r, frit_builder *b, frit_node *memory)
 {
     if (memory->op == FRIT_OP_PART)
-        frit_obstruct(r->trace, memory, "complex numbers have no derivative rules");
+        frit_obstruct(r->trace, memory, FRIT_NO_COMPLEX_RULES);
     if (!needs_twin(r->trace, memory) || memory->op == FRIT_OP_UNDEF)
         return memory;
     if (memory == frit_base(memory))
