@@ -33,6 +33,14 @@
         tuple_;                                                      \
     })
 
+/* Takes `fresh`, a new reference, or null if making it raised. False with an exception set. */
+static inline bool frit_append_new(PyObject *list, PyObject *fresh)
+{
+    bool appended = fresh && PyList_Append(list, fresh) == 0;
+    Py_XDECREF(fresh);
+    return appended;
+}
+
 /* For a PyMethodDef whose function takes keywords or a fast call. */
 #define FRIT_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 

@@ -1,5 +1,6 @@
 #include "boundary/state.h"
 #include "boundary/template.h"
+#include "ir/label.h"
 
 void frit_insist(frit_boundary *bd, bool allocated)
 {
@@ -17,20 +18,15 @@ frit_ctx *frit_lasting(frit_boundary *bd)
 
 PyObject *frit_boundary_keep(frit_boundary *bd, PyObject *fresh)
 {
-    bool kept = fresh && PyList_Append(bd->kept, fresh) == 0;
-    Py_XDECREF(fresh);
-    frit_insist(bd, kept);
+    frit_insist(bd, frit_append_new(bd->kept, fresh));
     return fresh;
 }
 
 const frit_position *frit_lasting_position(frit_boundary *bd, const frit_origin *origin)
 {
-    while (origin && !origin->position)
-        origin = origin->parent;
-
     frit_ctx *ctx = frit_lasting(bd);
     const frit_position *first = NULL, **link = &first;
-    for (const frit_position *at = origin ? origin->position : NULL; at; at = at->caller) {
+    for (const frit_position *at = frit_user_position(origin); at; at = at->caller) {
         if (at->internal)
             continue;
         frit_position *copy = FRIT_NEW(ctx, frit_position, 1);

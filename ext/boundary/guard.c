@@ -1,4 +1,5 @@
-#include "boundary/plain.h"
+#include "boundary/guard.h"
+
 #include "boundary/state.h"
 
 static frit_guard *earlier_guard(frit_boundary *bd, const frit_probe *probe)

@@ -7,6 +7,7 @@
 #ifndef FRIT_BOUNDARY_GUARD_H
 #define FRIT_BOUNDARY_GUARD_H
 
+#include "boundary/plain.h"
 #include "boundary/route.h"
 
 /* Whether the route leads anywhere. Every other guard implies this one. */
@@ -16,10 +17,6 @@ void frit_guard_type(frit_boundary *bd, const frit_route *route);
 
 /* The very object. It is kept alive only if it cannot be referred to weakly. */
 void frit_guard_identity(frit_boundary *bd, const frit_route *route);
-
-/* Whether an object is None, `...`, a bool, int, float, complex, str, bytes, range, NumPy number
- * or dtype, or a tuple or slice of such. Subclasses are not. */
-bool frit_is_plain_value(PyObject *object);
 
 /* The type and bits of a plain value: 1, 1.0, True, 0.0, -0.0 and NaN all differ. Anything else
  * is guarded by identity. */

@@ -15,10 +15,10 @@ int frit_add_operand(frit_boundary *bd, frit_callback *callback, frit_node *node
 frit_array_fields frit_operand_fields(const frit_operand *operand)
 {
     int rank = operand->type.rank;
-    frit_array_fields fields = {operand->type.dtype, rank, FRIT_LOCAL_FIELD(operand->slot)};
+    frit_array_fields fields = {operand->type.dtype, rank, FRIT_LOCAL_DATUM(operand->slot)};
     for (int axis = 0; axis < rank; axis++) {
-        fields.dims[axis] = FRIT_LOCAL_FIELD(operand->slot + 1 + axis);
-        fields.strides[axis] = FRIT_LOCAL_FIELD(operand->slot + 1 + rank + axis);
+        fields.dims[axis] = FRIT_LOCAL_DATUM(operand->slot + 1 + axis);
+        fields.strides[axis] = FRIT_LOCAL_DATUM(operand->slot + 1 + rank + axis);
     }
     return fields;
 }

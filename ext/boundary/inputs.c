@@ -4,8 +4,8 @@
  * and turns symbolic for good once a capture sees a second value.
  */
 #include "boundary/dtypes.h"
+#include "boundary/guard.h"
 #include "boundary/layout.h"
-#include "boundary/plain.h"
 #include "boundary/state.h"
 #include "ir/names.h"
 #include "passes/pipeline.h"

@@ -1,5 +1,7 @@
 #include "boundary/plain.h"
 
+#include "base/context.h"
+
 /* Deeper tuples are guarded by identity, which bounds the recursion here. */
 enum { MAX_DEPTH = 16 };
 

@@ -2,7 +2,11 @@
 #ifndef FRIT_BOUNDARY_PLAIN_H
 #define FRIT_BOUNDARY_PLAIN_H
 
-#include "boundary/guard.h"
+#include "python.h"
+
+/* Whether an object is None, `...`, a bool, int, float, complex, str, bytes, range, NumPy number
+ * or dtype, or a tuple or slice of such. Subclasses are not. */
+bool frit_is_plain_value(PyObject *object);
 
 /* Whether the two are one object, or plain values of one type with the same bits. */
 bool frit_same_value(PyObject *a, PyObject *b);

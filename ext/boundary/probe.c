@@ -3,16 +3,14 @@
 #include "boundary/layout.h"
 #include "boundary/plain.h"
 
-typedef frit_python_call python_call;
-
 /* The call as a whole */
 
-static int64_t measure_positional(python_call *call, const frit_probe *Py_UNUSED(probe))
+static int64_t measure_positional(frit_python_call *call, const frit_probe *Py_UNUSED(probe))
 {
     return call->keywords ? ~call->positional : call->positional;
 }
 
-static int64_t measure_keywords(python_call *call, const frit_probe *probe)
+static int64_t measure_keywords(frit_python_call *call, const frit_probe *probe)
 {
     return call->keywords && frit_same_value(call->keywords, probe->operand);
 }
@@ -44,7 +42,8 @@ static bool any_mode_acts(PyObject *modes)
     return false;
 }
 
-static int64_t measure_errstate(python_call *Py_UNUSED(call), const frit_probe *Py_UNUSED(probe))
+static int64_t measure_errstate(frit_python_call *Py_UNUSED(call),
+                                const frit_probe *Py_UNUSED(probe))
 {
     PyObject *state = NULL, *modes = NULL;
     if (PyContextVar_Get(errstate.variable, NULL, &state) < 0 ||
@@ -62,30 +61,30 @@ static int64_t measure_errstate(python_call *Py_UNUSED(call), const frit_probe *
 
 /* Objects */
 
-static int64_t measure_present(python_call *call, const frit_probe *probe)
+static int64_t measure_present(frit_python_call *call, const frit_probe *probe)
 {
     return frit_follow(call, probe->route) != NULL;
 }
 
-static int64_t measure_type(python_call *call, const frit_probe *probe)
+static int64_t measure_type(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *object = frit_follow(call, probe->route);
     return object ? (intptr_t)Py_TYPE(object) : FRIT_NO_MEASURE;
 }
 
-static int64_t measure_identity(python_call *call, const frit_probe *probe)
+static int64_t measure_identity(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *object = frit_follow(call, probe->route);
     return object ? (intptr_t)object : FRIT_NO_MEASURE;
 }
 
-static int64_t measure_value(python_call *call, const frit_probe *probe)
+static int64_t measure_value(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *object = frit_follow(call, probe->route);
     return object && frit_same_value(object, probe->operand);
 }
 
-static int64_t measure_integer(python_call *call, const frit_probe *probe)
+static int64_t measure_integer(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *object = frit_follow(call, probe->route);
     if (!object || !PyLong_CheckExact(object))
@@ -95,7 +94,7 @@ static int64_t measure_integer(python_call *call, const frit_probe *probe)
     return overflow ? FRIT_NO_MEASURE : value;
 }
 
-static int64_t measure_length(python_call *call, const frit_probe *probe)
+static int64_t measure_length(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *object = frit_follow(call, probe->route);
     if (object && PyDict_Check(object))
@@ -105,7 +104,7 @@ static int64_t measure_length(python_call *call, const frit_probe *probe)
     return FRIT_NO_MEASURE;
 }
 
-static int64_t measure_keys(python_call *call, const frit_probe *probe)
+static int64_t measure_keys(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *dict = frit_follow(call, probe->route), *key;
     if (!dict || !PyDict_Check(dict) || PyDict_GET_SIZE(dict) != PyTuple_GET_SIZE(probe->operand))
@@ -116,7 +115,7 @@ static int64_t measure_keys(python_call *call, const frit_probe *probe)
     return true;
 }
 
-static int64_t measure_same(python_call *call, const frit_probe *probe)
+static int64_t measure_same(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *a = frit_follow(call, probe->route), *b = frit_follow(call, probe->other);
     return a && b ? a == b : FRIT_NO_MEASURE;
@@ -125,7 +124,7 @@ static int64_t measure_same(python_call *call, const frit_probe *probe)
 /* Arrays */
 
 /* Null unless the route leads to an `ndarray` itself, of at least this rank. */
-static PyArrayObject *array_at(python_call *call, const frit_route *route, int rank)
+static PyArrayObject *array_at(frit_python_call *call, const frit_route *route, int rank)
 {
     PyObject *object = frit_follow(call, route);
     if (!object || !PyArray_CheckExact(object))
@@ -133,7 +132,7 @@ static PyArrayObject *array_at(python_call *call, const frit_route *route, int r
     return PyArray_NDIM((PyArrayObject *)object) >= rank ? (PyArrayObject *)object : NULL;
 }
 
-static int64_t measure_layout(python_call *call, const frit_probe *probe)
+static int64_t measure_layout(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *array = array_at(call, probe->route, 0);
     if (!array)
@@ -154,13 +153,13 @@ static int64_t measure_layout(python_call *call, const frit_probe *probe)
     return layout;
 }
 
-static int64_t measure_dim(python_call *call, const frit_probe *probe)
+static int64_t measure_dim(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *array = array_at(call, probe->route, probe->axis + 1);
     return array ? PyArray_DIM(array, probe->axis) : FRIT_NO_MEASURE;
 }
 
-static int64_t measure_same_dim(python_call *call, const frit_probe *probe)
+static int64_t measure_same_dim(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *a = array_at(call, probe->route, probe->axis + 1);
     PyArrayObject *b = array_at(call, probe->other, probe->other_axis + 1);
@@ -169,7 +168,7 @@ static int64_t measure_same_dim(python_call *call, const frit_probe *probe)
     return PyArray_DIM(a, probe->axis) == PyArray_DIM(b, probe->other_axis);
 }
 
-static int64_t measure_stride(python_call *call, const frit_probe *probe)
+static int64_t measure_stride(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *array = array_at(call, probe->route, probe->axis + 1);
     if (!array || !PyArray_ITEMSIZE(array))
@@ -178,7 +177,7 @@ static int64_t measure_stride(python_call *call, const frit_probe *probe)
     return stride % itemsize ? FRIT_NO_MEASURE : stride / itemsize;
 }
 
-static int64_t measure_order(python_call *call, const frit_probe *probe)
+static int64_t measure_order(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *array = array_at(call, probe->route, 0);
     if (!array || PyArray_NDIM(array) > FRIT_MAX_RANK)
@@ -194,7 +193,7 @@ static int64_t measure_order(python_call *call, const frit_probe *probe)
     return digits;
 }
 
-static int64_t measure_distinct(python_call *call, const frit_probe *probe)
+static int64_t measure_distinct(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *array = array_at(call, probe->route, 0);
     if (!array || PyArray_NDIM(array) > FRIT_MAX_RANK)
@@ -202,13 +201,13 @@ static int64_t measure_distinct(python_call *call, const frit_probe *probe)
     return frit_elements_are_distinct(array);
 }
 
-static int64_t measure_apart(python_call *call, const frit_probe *probe)
+static int64_t measure_apart(frit_python_call *call, const frit_probe *probe)
 {
     PyArrayObject *a = array_at(call, probe->route, 0), *b = array_at(call, probe->other, 0);
     return a && b ? frit_arrays_are_apart(a, b) : FRIT_NO_MEASURE;
 }
 
-int64_t (*const frit_measures[])(python_call *call, const frit_probe *probe) = {
+int64_t (*const frit_measures[])(frit_python_call *call, const frit_probe *probe) = {
 #define X(id, name) [FRIT_PROBE_##id] = measure_##name,
     FRIT_PROBES(X)
 #undef X

@@ -8,7 +8,7 @@
 
 #include "boundary/follow.h"
 
-/* python/frit/_guards.py has the reference for each. */
+/* python/frit/_dispatch/reference.py has the reference for each. */
 /* clang-format off */
 /*    id          name          measure */
 #define FRIT_PROBES(X)                                                                            \

@@ -3,15 +3,15 @@
 frit_datum frit_export_node(const frit_exporter *e, frit_node *value)
 {
     if (value->op == FRIT_OP_CONST)
-        return (frit_datum){FRIT_FIELD_CONSTANT, 0, frit_const_value(value)};
+        return (frit_datum){FRIT_DATUM_CONSTANT, 0, frit_const_value(value)};
     if (value->op == FRIT_OP_PARAM)
-        return (frit_datum){FRIT_FIELD_PARAM, (int)value->attrs[0], {0}};
+        return (frit_datum){FRIT_DATUM_PARAM, (int)value->attrs[0], {0}};
     if (e->callback)
-        return FRIT_LOCAL_FIELD(frit_add_operand(e->boundary, e->callback, value));
+        return FRIT_LOCAL_DATUM(frit_add_operand(e->boundary, e->callback, value));
 
     int slot = frit_add_output(e->builder, value->type);
     frit_output(e->builder, slot, value);
-    return FRIT_OUTPUT_FIELD(slot);
+    return FRIT_OUTPUT_DATUM(slot);
 }
 
 frit_array_fields frit_export_view(const frit_exporter *e, const frit_view *view)
@@ -33,7 +33,7 @@ static frit_result *add_result(frit_boundary *bd, frit_result pattern)
 {
     frit_result *result = FRIT_COPY(frit_lasting(bd), frit_result, &pattern, 1);
     result->number = bd->results.count;
-    result->local = pattern.datum.kind == FRIT_FIELD_LOCAL;
+    result->local = pattern.datum.kind == FRIT_DATUM_LOCAL;
     FRIT_PUSH(frit_lasting(bd), bd->results, result);
     return result;
 }
@@ -50,10 +50,10 @@ frit_result *frit_result_route(frit_boundary *bd, const frit_route *route)
     return add_result(bd, (frit_result){FRIT_TEMPLATE_ROUTE, .route = route});
 }
 
-frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum field)
+frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum datum)
 {
     return add_result(
-        bd, (frit_result){FRIT_TEMPLATE_SCALAR, .datum = field, .dtype = dtype, .python = python});
+        bd, (frit_result){FRIT_TEMPLATE_SCALAR, .datum = datum, .dtype = dtype, .python = python});
 }
 
 frit_result *frit_result_array(frit_boundary *bd, const frit_array_fields *fields, int flags)
@@ -65,8 +65,8 @@ frit_result *frit_result_array(frit_boundary *bd, const frit_array_fields *field
     array->dims = FRIT_COPY(frit_lasting(bd), frit_datum, fields->dims, rank);
     array->strides = FRIT_COPY(frit_lasting(bd), frit_datum, fields->strides, rank);
     for (size_t axis = 0; axis < rank; axis++)
-        array->local |= fields->dims[axis].kind == FRIT_FIELD_LOCAL ||
-                        fields->strides[axis].kind == FRIT_FIELD_LOCAL;
+        array->local |= fields->dims[axis].kind == FRIT_DATUM_LOCAL ||
+                        fields->strides[axis].kind == FRIT_DATUM_LOCAL;
     return array;
 }
 

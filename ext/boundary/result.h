@@ -11,17 +11,17 @@
 /* Where a template finds a scalar, ref or list. */
 typedef struct {
     enum {
-        FRIT_FIELD_CONSTANT,
-        FRIT_FIELD_PARAM,
-        FRIT_FIELD_OUTPUT,
-        FRIT_FIELD_LOCAL, /* Of the current record of a list, or of a callback's operands. */
+        FRIT_DATUM_CONSTANT,
+        FRIT_DATUM_PARAM,
+        FRIT_DATUM_OUTPUT,
+        FRIT_DATUM_LOCAL, /* Of the current record of a list, or of a callback's operands. */
     } kind;
     int index;
     frit_slot constant;
 } frit_datum;
 
-#define FRIT_OUTPUT_FIELD(slot) ((frit_datum){FRIT_FIELD_OUTPUT, (slot), {0}})
-#define FRIT_LOCAL_FIELD(position) ((frit_datum){FRIT_FIELD_LOCAL, (position), {0}})
+#define FRIT_OUTPUT_DATUM(slot) ((frit_datum){FRIT_DATUM_OUTPUT, (slot), {0}})
+#define FRIT_LOCAL_DATUM(position) ((frit_datum){FRIT_DATUM_LOCAL, (position), {0}})
 
 /* Dimensions and strides are i64, and strides count elements. */
 typedef struct {
@@ -48,7 +48,7 @@ frit_result *frit_result_constant(frit_boundary *bd, PyObject *object);
 frit_result *frit_result_route(frit_boundary *bd, const frit_route *route);
 
 /* A NumPy scalar, or with `python` a bool, int, float or complex. */
-frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum field);
+frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum datum);
 
 enum {
     /* Certainly a view, and so a new object. Otherwise an array that is all of an argument is that
@@ -74,7 +74,7 @@ frit_result *frit_result_container(frit_boundary *bd, frit_container kind);
 void frit_result_add(frit_boundary *bd, frit_result *container, frit_result *item);
 
 /* A Python list with one `item` for each record of a run-time list. A template that holds a local
- * field, at any depth, is built anew for each record. */
+ * datum, at any depth, is built anew for each record. */
 frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item);
 
 /* The option that the i64 in `tag` numbers. Options that are never chosen may be null. */

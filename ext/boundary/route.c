@@ -1,4 +1,4 @@
-#include "boundary/guard.h"
+#include "boundary/plain.h"
 #include "boundary/state.h"
 
 /* An object that is not a plain value is known by its address, so that no user code hashes it. */

@@ -18,7 +18,7 @@ typedef enum {
 struct frit_result {
     frit_template_kind kind;
     size_t number;
-    bool local; /* Whether it reads a local field, at any depth. */
+    bool local; /* Whether it reads a local datum, at any depth. */
 
     PyObject *object; /* A constant, or a call's keywords. */
     const frit_route *route;
@@ -65,11 +65,11 @@ void frit_unpacker_finish(frit_unpacker *u, const frit_boundary *bd);
 static inline frit_slot frit_read(const frit_unpacker *u, const frit_datum *datum)
 {
     switch (datum->kind) {
-    case FRIT_FIELD_OUTPUT:
+    case FRIT_DATUM_OUTPUT:
         return u->launch->outputs[datum->index];
-    case FRIT_FIELD_PARAM:
+    case FRIT_DATUM_PARAM:
         return u->launch->params[datum->index];
-    case FRIT_FIELD_LOCAL:
+    case FRIT_DATUM_LOCAL:
         return u->locals[datum->index];
     default:
         return datum->constant;

@@ -6,7 +6,7 @@
 static frit_datum export_node(frit_export *x, frit_node *node)
 {
     if (node->op == FRIT_OP_GET && node->region == x->record)
-        return FRIT_LOCAL_FIELD((int)node->attrs[0]);
+        return FRIT_LOCAL_DATUM((int)node->attrs[0]);
     return frit_export_node(&x->exporter, node);
 }
 

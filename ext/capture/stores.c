@@ -134,7 +134,7 @@ void frit_register_stores(frit_eval *ev)
     FRIT_FOR_EACH (entry, ev->machine->stores) {
         const frit_replayed *store = *entry;
         const frit_member *member = store->member;
-        frit_datum selector = FRIT_OUTPUT_FIELD(store->selector);
+        frit_datum selector = FRIT_OUTPUT_DATUM(store->selector);
         frit_result *target = frit_result_route(bd, member->owner->route);
         frit_result *key = member->key ? frit_result_constant(bd, member->key) : NULL;
         frit_result *value =

@@ -225,22 +225,16 @@ static PyObject *get_setting(PyObject *Py_UNUSED(module), PyObject *argument)
     return frit_field_value(frit_current_settings(), field_of(setting));
 }
 
-static bool append_new(PyObject *list, PyObject *fresh)
-{
-    bool appended = fresh && PyList_Append(list, fresh) == 0;
-    Py_XDECREF(fresh);
-    return appended;
-}
-
 static bool list_settings(frit_errand *errand, void *Py_UNUSED(data))
 {
     errand->result = PyList_New(0);
     for (frit_setting setting = 0; errand->result && setting < FRIT_SETTING_COUNT; setting++) {
         const frit_setting_info *info = &frit_setting_table[setting];
         const char *text = frit_field_text(&errand->ctx, frit_current_settings(), &info->field);
-        if (!append_new(errand->result,
-                        Py_BuildValue("sNszs", info->field.name, PyUnicode_DecodeFSDefault(text),
-                                      info->field.initial, info->sot_spelling, info->help)))
+        if (!frit_append_new(errand->result,
+                             Py_BuildValue("sNszs", info->field.name,
+                                           PyUnicode_DecodeFSDefault(text), info->field.initial,
+                                           info->sot_spelling, info->help)))
             return false;
     }
     return errand->result != NULL;
@@ -260,7 +254,7 @@ static bool info_to_dict(frit_errand *errand, void *text)
         PyObject *options = PyList_New(0);
         bool ok = options && PyDict_SetItemString(errand->result, request->category, options) == 0;
         FRIT_FOR_EACH (option, request->options)
-            ok = ok && append_new(options, PyUnicode_FromString(*option));
+            ok = ok && frit_append_new(options, PyUnicode_FromString(*option));
         Py_XDECREF(options);
         if (!ok)
             return false;

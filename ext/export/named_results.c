@@ -26,9 +26,9 @@ static bool refuse(namer *n, const char *reason, const char *hint)
 
 static frit_node *node_of(namer *n, frit_datum datum, frit_dtype dtype)
 {
-    if (datum.kind == FRIT_FIELD_CONSTANT)
+    if (datum.kind == FRIT_DATUM_CONSTANT)
         return frit_const(&n->b, dtype, datum.constant);
-    if (datum.kind == FRIT_FIELD_PARAM)
+    if (datum.kind == FRIT_DATUM_PARAM)
         return n->b.graph->params.items[datum.index].node;
     return n->values[datum.index];
 }
@@ -182,7 +182,7 @@ static bool needs_no_python(namer *n, const frit_node *s)
                                   n->b.graph->callees.items[s->attrs[0]].name),
                       "Do this step outside the exported function.");
     FRIT_FOR_EACH (store, n->bd->replays) {
-        bool marks = s->op == FRIT_OP_OUTPUT && store->reached.kind == FRIT_FIELD_OUTPUT &&
+        bool marks = s->op == FRIT_OP_OUTPUT && store->reached.kind == FRIT_DATUM_OUTPUT &&
                      store->reached.index == s->attrs[0];
         if (marks || s->op == FRIT_OP_RETURN)
             return refuse(n, "the function stores into a Python object of its caller's",

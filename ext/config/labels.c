@@ -1,20 +1,18 @@
 /* labels.c: the labels of ir/label.h, for the origins of `frit.labels`. */
-#include "python.h"
+#include "config/bridge.h"
 
 #include "ir/label.h"
 
 typedef struct {
-    frit_ctx ctx;
     PyObject *chain;
     int mode;
-    PyObject *label;
 } labelling;
 
-static bool label_chain(void *data)
+static bool label_chain(frit_errand *errand, void *data)
 {
-    labelling *job = data;
+    const labelling *job = data;
     Py_ssize_t count = PyTuple_GET_SIZE(job->chain);
-    frit_origin *origins = FRIT_NEW(&job->ctx, frit_origin, (size_t)count + 1);
+    frit_origin *origins = FRIT_NEW(&errand->ctx, frit_origin, (size_t)count + 1);
     for (Py_ssize_t k = 0; k < count; k++) {
         frit_origin *origin = &origins[k];
         unsigned step = 0;
@@ -24,8 +22,8 @@ static bool label_chain(void *data)
         origin->step = step % FRIT_STEP_COUNT;
         origin->parent = k + 1 < count ? origin + 1 : NULL;
     }
-    job->label = PyUnicode_FromString(frit_label(&job->ctx, origins, job->mode));
-    return true;
+    errand->result = PyUnicode_FromString(frit_label(&errand->ctx, origins, job->mode));
+    return errand->result != NULL;
 }
 
 static PyObject *label(PyObject *Py_UNUSED(module), PyObject *args)
@@ -33,9 +31,7 @@ static PyObject *label(PyObject *Py_UNUSED(module), PyObject *args)
     labelling job = {0};
     if (!PyArg_ParseTuple(args, "O!i", &PyTuple_Type, &job.chain, &job.mode))
         return NULL;
-    frit_protect(&job.ctx, label_chain, &job);
-    frit_ctx_release(&job.ctx);
-    return job.ctx.error ? PyErr_NoMemory() : job.label;
+    return frit_run_errand(label_chain, &job, PyExc_ValueError, 1);
 }
 
 static PyObject *label_kinds(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
