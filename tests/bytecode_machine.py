@@ -4,11 +4,12 @@ import inspect
 import operator
 import re
 import types
+from collections import namedtuple
 from pathlib import Path
 
-from frit._bytecode import decode
+from frit import _core
 
-HEADER = (Path(__file__).parent.parent / "ext/capture/instructions.h").read_text()
+HEADER = (Path(__file__).parent.parent / "ext/bytecode/instructions.h").read_text()
 EFFECTS = {
     name: eval(f"lambda n: ({pops}, {pushes})".replace("/", "//"), {"popcount": int.bit_count})
     for name, pops, pushes in re.findall(
@@ -20,16 +21,36 @@ OPERATORS = "add and floordiv lshift matmul mul mod or pow rshift sub truediv xo
 CONVERSIONS = {0: lambda x: x, ord("s"): str, ord("r"): repr, ord("a"): ascii}
 UNBOUND = object()
 
+Code = namedtuple("Code", "names first_free stack_size blocks")
+Block = namedtuple("Block", "instructions successors loops live")
+Loop = namedtuple("Loop", "blocks assigned")
 
-def slots_in(bits):
-    return {slot for slot in range(8 * len(bits)) if bits[slot // 8] >> slot % 8 & 1}
+
+def slots_in(flags):
+    return {slot for slot, flag in enumerate(flags) if flag}
+
+
+def outermost_first(loop):
+    if loop is None:
+        return []
+    header, end, assigned, parent = loop
+    return [*outermost_first(parent), Loop(range(header, end), slots_in(assigned))]
+
+
+def decode(code):
+    *facts, rows = _core.decode(code)
+    blocks = [Block(*row, outermost_first(loop), slots_in(live)) for *row, loop, live in rows]
+    return Code(*facts, blocks)
 
 
 def check_invariants(code):
     """Stack depths agree on every path, and loops are contiguous, nested and entered at the top."""
-    _, _, stack_size, blocks, loops = decode(code)
+    _, _, stack_size, blocks = decode(code)
+    loops = [
+        b.loops[-1].blocks for k, b in enumerate(blocks) if b.loops and b.loops[-1].blocks[0] == k
+    ]
     depths = {0: 0}
-    for number, (instructions, *successors, loop, _) in enumerate(blocks):
+    for number, (instructions, successors, holders, _) in enumerate(blocks):
         depth = depths[number]
         assert [op in ENDS for op, *_ in instructions] == [False] * (len(instructions) - 1) + [True]
         for op, n, k, *_ in instructions:
@@ -40,15 +61,13 @@ def check_invariants(code):
         assert k != "a loop with two entries"
         assert op != "RETURN" or depth == 0
         assert op != "FOR_ITER" or len(instructions) == 1
-        holders = [i for i, (header, end, *_) in enumerate(loops) if header <= number < end]
-        assert [loops[i][2] for i in holders] + [loop] == [-1, *holders]
+        assert [holder.blocks for holder in holders] == [loop for loop in loops if number in loop]
         for side, successor in enumerate(successors):
             if successor >= 0:
                 after = depth - 2 * (op == "FOR_ITER" and side)
                 assert depths.setdefault(successor, after) == after
-                assert successor > number or successor in [loops[i][0] for i in holders]
-                for header, end, *_ in loops:
-                    assert not header < successor < end or header <= number < end
+                assert successor > number or successor in [loop.blocks[0] for loop in holders]
+                assert all(number in loop for loop in loops if successor in loop[1:])
 
 
 def run(function, *args):
@@ -123,7 +142,7 @@ ADDERS = {
 class Frame:
     def __init__(self, function, args):
         self.function = function
-        names, first_free, _, self.blocks, self.loops = decode(function.__code__)
+        names, first_free, _, self.blocks = decode(function.__code__)
         cells = function.__closure__ or ()
         self.slots = [*args] + [UNBOUND] * (len(names) - len(args))
         self.slots[first_free : first_free + len(cells)] = cells
@@ -132,13 +151,15 @@ class Frame:
     def steps(self):
         number = 0
         while True:
-            instructions, first, second, _, live = self.blocks[number]
+            instructions, (first, second), _, live = self.blocks[number]
             # Forgetting dead slots shows that they are dead.
-            self.slots = [x if i in slots_in(live) else UNBOUND for i, x in enumerate(self.slots)]
+            self.slots = [x if i in live else UNBOUND for i, x in enumerate(self.slots)]
             for op, n, k, *_ in instructions:
                 values = [self.stack.pop() for _ in range(EFFECTS[op](n)[0])][::-1]
                 if op == "YIELD":
                     self.stack.append((yield values[0]))
+                elif op == "YIELD_FROM":
+                    self.stack.append((yield from values[0]))
                 elif op == "RETURN":
                     return values[0]
                 elif op in ENDS:

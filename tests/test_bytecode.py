@@ -1,16 +1,12 @@
 """The decoder, against real execution and over the standard library."""
 
 import contextlib
-import gc
 import importlib
 import types
 from pathlib import Path
 
 import pytest
-from bytecode_machine import check_invariants, run, slots_in
-
-from frit import _bytecode
-from frit._bytecode import decode
+from bytecode_machine import check_invariants, decode, run
 
 
 def operators(a, b):
@@ -147,6 +143,16 @@ def generator(a, b):
         yield i * b
 
 
+def delegation(a, b):
+    def inner():
+        yield from range(a)
+        return b
+
+    while a:
+        a -= 1
+        yield 1 + (yield from inner())
+
+
 class Base:
     def value(self, x):
         return x + 1
@@ -179,6 +185,7 @@ PROGRAMS = [
     unbound,
     managers,
     generator,
+    delegation,
 ]
 
 
@@ -230,13 +237,15 @@ def test_while_has_one_test_and_holds_its_exits():
             i += 1
         return i
 
-    names, _, _, blocks, [(header, end, parent, assigned)] = decode(search.__code__)
+    names, _, _, blocks = decode(search.__code__)
+    [loop] = blocks[1].loops
+    header, end = loop.blocks.start, loop.blocks.stop
     inside = [op for block in blocks[header:end] for op, *_ in block[0]]
     outside = [op for block in blocks[:header] + blocks[end:] for op, *_ in block[0]]
-    assert (inside.count("COMPARE"), inside.count("NEGATIVE"), parent) == (3, 1, -1)
+    assert (inside.count("COMPARE"), inside.count("NEGATIVE")) == (3, 1)
     assert outside == ["LOAD_CONST", "STORE_LOCAL", "JUMP", "LOAD_LOCAL", "RETURN"]
-    assert {names[slot] for slot in slots_in(assigned)} == {"i"}
-    assert {names[slot] for slot in slots_in(blocks[end][4])} == {"i"}
+    assert {names[slot] for slot in loop.assigned} == {"i"}
+    assert {names[slot] for slot in blocks[end].live} == {"i"}
 
 
 def test_covers():
@@ -253,31 +262,17 @@ def test_covers():
         finally:
             a.after = 1
 
-    blocks = decode(covered.__code__)[3]
+    blocks = decode(covered.__code__).blocks
     found = {k: cover for block in blocks for op, _, k, _, _, cover in block[0] if "ATTR" in op}
     assert found.pop("comprehension", 0) == 0
     assert found == {"bare": 0, "managed": 1, "both": 3, "tried": 2, "after": 0}
 
 
 def test_unknown_instruction_ends_its_block():
-    def delegate(a):
-        yield from a
+    def forget(a):
+        del a.name
 
-    [(instructions, *_)] = decode(delegate.__code__)[3]
-    line = delegate.__code__.co_firstlineno + 1
+    [(instructions, *_)] = decode(forget.__code__).blocks
+    line = forget.__code__.co_firstlineno + 1
     op, _, what, _, found_line, _ = instructions[-1]
-    assert (op, what, found_line) == ("UNSUPPORTED", "`yield from`", line)
-
-
-def test_unknown_version(monkeypatch):
-    monkeypatch.setattr(_bytecode, "KNOWN_VERSION", False)
-    assert decode(logic.__code__) is None
-
-
-def test_cache_lasts_as_long_as_the_code():
-    code = compile("1", "", "eval")
-    assert decode(code) is decode(code)
-    key = id(code)
-    del code
-    gc.collect()
-    assert key not in _bytecode._cache
+    assert (op, what, found_line) == ("UNSUPPORTED", "`del` of an attribute", line)

@@ -15,7 +15,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import frit
-from frit import _bytecode
+from frit import _core
 from frit._dispatch import miss
 
 A = np.arange(4.0)
@@ -271,7 +271,7 @@ leave.set()
 
 
 def test_an_unknown_cpython_warns_once_and_runs_as_python(monkeypatch):
-    monkeypatch.setattr(_bytecode, "KNOWN_VERSION", False)
+    monkeypatch.setattr(_core, "knows_bytecode", False)
     monkeypatch.setattr(miss._process, "warned", set())
     functions = [frit.jit(blend), frit.jit(Scale(2.0))]
     with pytest.warns(RuntimeWarning, match="does not know the bytecode") as caught:

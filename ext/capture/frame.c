@@ -8,11 +8,9 @@ const frit_code *frit_code_of(frit_eval *ev, PyCodeObject *code)
     const frit_code *decoded = frit_recall(m->decoded, code);
     if (decoded)
         return decoded;
-    decoded = frit_decode(ev->ctx, (PyObject *)code, m->kept);
-    if (!decoded && PyErr_Occurred())
-        return (void *)frit_keep(ev, NULL);
+    decoded = frit_decode(ev->ctx, code, m->kept);
     if (!decoded)
-        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "this version of CPython's bytecode");
+        return (void *)frit_keep(ev, NULL);
     frit_remember(m->decoded, code, decoded);
     return decoded;
 }

@@ -2,10 +2,10 @@
 #ifndef FRIT_CAPTURE_MACHINE_H
 #define FRIT_CAPTURE_MACHINE_H
 
+#include "bytecode/instructions.h"
 #include "capture/capture.h"
 #include "capture/eval.h"
 #include "capture/heap.h"
-#include "capture/instructions.h"
 
 /* Past these, capture breaks. docs/capture.md lists them. */
 enum {

@@ -8,20 +8,6 @@
 #include "capture/operators.h"
 #include "capture/stores.h"
 
-static void stack_effect(const frit_instruction *instruction, int *pops, int *pushes)
-{
-    int n = instruction->n;
-    switch (instruction->op) {
-#define X(id, popped, pushed) \
-    case FRIT_PY_##id:        \
-        *pops = popped;       \
-        *pushes = pushed;     \
-        break;
-        FRIT_INSTRUCTIONS(X) /* NOLINT(bugprone-branch-clone) */
-#undef X
-    }
-}
-
 static const frit_value *done(frit_eval *ev, bool ok)
 {
     return ok ? frit_none_value(ev) : NULL;
@@ -185,15 +171,16 @@ static const frit_value *yield(frit_eval *ev, const frit_frame *frame, const fri
 static const frit_value *compute(frit_eval *ev, void *data)
 {
     frit_frame *frame = data;
-    int n = frame->instruction->n, pops, pushes;
+    int n = frame->instruction->n;
     PyObject *k = frame->instruction->k;
     frit_opcode op = frame->instruction->op;
-    stack_effect(frame->instruction, &pops, &pushes);
-    const frit_value *const *in = frame->stack + frame->depth - pops;
+    const frit_value *const *in = frame->stack + frame->depth - frit_stack_effect_of(op, n).pops;
     frit_member *cell;
     frit_node *truth;
 
     switch (op) {
+    case FRIT_PY_YIELD_FROM:
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "`yield from`");
     case FRIT_PY_LOAD_CONST:
         return frit_constant_value(ev, k);
     case FRIT_PY_LOAD_LOCAL:
@@ -342,14 +329,13 @@ bool frit_step_instruction(frit_eval *ev, frit_frame *frame)
     if (!result)
         return false;
 
-    int pops, pushes;
-    stack_effect(instruction, &pops, &pushes);
-    frame->depth -= pops;
+    frit_stack_effect effect = frit_stack_effect_of(instruction->op, instruction->n);
+    frame->depth -= effect.pops;
     bool several = instruction->op == FRIT_PY_UNPACK || instruction->op == FRIT_PY_UNPACK_STARRED ||
                    instruction->op == FRIT_PY_ENTER_WITH;
     if (several && result->kind != FRIT_VALUE_TUPLE)
         return frit_break(ev, FRIT_BREAK_VARIES, "what is unpacked has several types");
-    for (int k = pushes; k-- > 0;)
+    for (int k = effect.pushes; k-- > 0;)
         frame->stack[frame->depth++] = several ? result->items[k] : result;
     return true;
 }

@@ -5,8 +5,8 @@
 #ifndef FRIT_NUMERIC_NUMERIC_H
 #define FRIT_NUMERIC_NUMERIC_H
 
+#include "bytecode/instructions.h"
 #include "capture/eval.h"
-#include "capture/instructions.h"
 
 /* A Python number, a NumPy scalar or an array. */
 static inline bool frit_is_numeric(const frit_value *value)

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable
 from contextvars import Token
+from types import CodeType
 from typing import Any, final
 
 from frit._dispatch.records import Call, Record
@@ -49,6 +50,13 @@ phases: Timers
 
 def label(chain: tuple[tuple[int, str | None, int], ...], mode: int, /) -> str: ...
 def label_kinds() -> tuple[str, ...]: ...
+
+# Bytecode
+
+knows_bytecode: bool
+
+# What a `frit_code` holds, as in ext/bytecode/binding.c.
+def decode(code: CodeType, /) -> tuple[Any, ...]: ...
 
 # Dispatch
 

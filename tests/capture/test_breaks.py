@@ -132,9 +132,9 @@ def test_break(function, reason):
 
 
 def test_an_unforeseen_error_in_capture_is_a_break(monkeypatch):
-    monkeypatch.setattr("frit._bytecode.decode", lambda code: 1 / 0)
+    monkeypatch.setattr("frit._registry.definition_of", lambda function: 1 / 0)
     with pytest.raises(frit.GraphBreakError, match="Python raised ZeroDivisionError"):
-        frit.jit(lambda a: a + 1, fullgraph=True)(A)
+        frit.jit(lambda a: np.sum(a), fullgraph=True)(A)
 
 
 def looped(a):

@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from frit import _bytecode, _core
+from frit import _core
 from frit._config import config
 from frit._dispatch import clock
 from frit._dispatch.records import Break, Build, Call, Capture, Record
@@ -139,7 +139,7 @@ class Miss:
         return False
 
     def _may_compile(self) -> bool:
-        if not _bytecode.KNOWN_VERSION:
+        if not _core.knows_bytecode:
             version = f"{sys.implementation.name} {sys.version.split()[0]}"
             reason = f"this frit does not know the bytecode of {version}"
             return self._give_up(self._at_entry("VERSION", reason, "Upgrade frit."), _process)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from frit._bytecode.compare import fingerprint
+from frit._fingerprint import fingerprint
 
 from .syntax import Block, Function, map_children, parse, replace
 

@@ -1,10 +1,10 @@
 /* instructions.h: the one stack machine that every CPython version's bytecode is decoded into.
  *
- * `frit._bytecode.decode` does the work in Python; `frit_decode` copies its result into these
- * structs. Only the paths that run without an exception are decoded, never a handler.
+ * Nothing outside this folder knows one version from another. Only the paths that run without an
+ * exception are decoded, never a handler.
  */
-#ifndef FRIT_CAPTURE_INSTRUCTIONS_H
-#define FRIT_CAPTURE_INSTRUCTIONS_H
+#ifndef FRIT_BYTECODE_INSTRUCTIONS_H
+#define FRIT_BYTECODE_INSTRUCTIONS_H
 
 #include "python.h"
 
@@ -71,6 +71,7 @@
     X(ENTER_WITH,     1,          2) /* manager -> manager manager.__enter__() */                  \
     X(EXIT_WITH,      1,          1) /* manager -> manager.__exit__(None, None, None) */           \
     X(YIELD,          1,          1) /* yielded -> sent */                                         \
+    X(YIELD_FROM,     1,          1) /* iterable -> what it returns */                             \
     X(JUMP,           0,          0) /* To next[0]. */                                             \
     X(BRANCH,         1,          0) /* On any value: to next[0] if true, else next[1]. */         \
     X(FOR_ITER,       1,          2) /* iterator -> iterator item, to next[0]; when exhausted, */  \
@@ -154,10 +155,19 @@ typedef struct {
     const frit_code_block *blocks; /* In reverse postorder, so the entry is first. */
 } frit_code;
 
-/* The result lives in `ctx` and borrows its objects from a new item of the list `kept`. Returns
- * null with no exception set on an unknown CPython, and with one if Python failed. */
-const frit_code *frit_decode(frit_ctx *ctx, PyObject *code, PyObject *kept);
+/* The result lives in `ctx` and borrows its objects from new items of the list `kept`. Null if
+ * Python raised. */
+const frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept);
 
-const char *frit_opcode_name(frit_opcode op);
+typedef struct {
+    int pops, pushes;
+} frit_stack_effect;
+
+frit_stack_effect frit_stack_effect_of(frit_opcode op, int n);
+
+static inline bool frit_ends_block(frit_opcode op)
+{
+    return op >= FRIT_PY_JUMP;
+}
 
 #endif

@@ -1,10 +1,10 @@
 """Tells whether two code objects were compiled from the same text."""
 
+import dis
 import inspect
 import sys
+from collections.abc import Iterator
 from types import CodeType
-
-from .listing import Listing
 
 _KIND_FLAGS = (
     inspect.CO_VARARGS
@@ -14,6 +14,8 @@ _KIND_FLAGS = (
     | inspect.CO_ITERABLE_COROUTINE
     | inspect.CO_ASYNC_GENERATOR
 )
+_IGNORED = {"CACHE", "NOP", "NOT_TAKEN", "PRECALL", "PUSH_NULL"}
+_JUMPS = frozenset(dis.hasjrel)
 _NAMING_KEYWORDS = ("KW_NAMES", "LOAD_CONST")
 _FLAGGED_FOR_CALL = (
     ("LOAD_GLOBAL", "LOAD_ATTR") if sys.version_info >= (3, 12) else ("LOAD_GLOBAL",)
@@ -26,21 +28,27 @@ def fingerprint(code: CodeType) -> object:
     The bytes will not do: a call of `name.attribute` compiles differently if the module imports
     `name`, and so do the places of its keywords and the start of its own.
     """
-    listing = Listing(code)
-    instructions = []
-    for index, name in enumerate(listing.names):
-        argument = 0 if index in listing.targets else listing.arguments[index]
-        place = None if name in _NAMING_KEYWORDS else listing.positions[listing.units[index]][1::2]
-        if name != "PUSH_NULL":
-            argument >>= name in _FLAGGED_FOR_CALL
-            instructions.append((name.replace("_METHOD", "_ATTR"), argument, place))
     return (
-        instructions,
+        list(_instructions(code)),
         [_constant(constant) for constant in code.co_consts],
         (code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount),
         (code.co_names, code.co_varnames, code.co_cellvars, code.co_freevars),
         code.co_flags & _KIND_FLAGS,
     )
+
+
+def _instructions(code: CodeType) -> Iterator[object]:
+    data, argument = code.co_code, 0
+    for opcode, low_byte, position in zip(data[::2], data[1::2], code.co_positions(), strict=False):
+        name = dis.opname[opcode]
+        argument = argument << 8 | low_byte
+        if opcode == dis.EXTENDED_ARG:
+            continue
+        if name not in _IGNORED:
+            number = 0 if opcode in _JUMPS else argument >> (name in _FLAGGED_FOR_CALL)
+            place = None if name in _NAMING_KEYWORDS else position[1::2]
+            yield name.replace("_METHOD", "_ATTR").replace("_BORROW", ""), number, place
+        argument = 0
 
 
 def _constant(value: object) -> object:
