@@ -41,6 +41,14 @@ static inline bool frit_append_new(PyObject *list, PyObject *fresh)
     return appended;
 }
 
+/* Clears an exception that cannot be reported. Ctrl-C is only put off. */
+static inline void frit_forget_error(void)
+{
+    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+        PyErr_SetInterrupt();
+    PyErr_Clear();
+}
+
 /* For a PyMethodDef whose function takes keywords or a fast call. */
 #define FRIT_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 

@@ -49,7 +49,7 @@ static int64_t measure_errstate(frit_python_call *Py_UNUSED(call),
     if (PyContextVar_Get(errstate.variable, NULL, &state) < 0 ||
         (state != errstate.last && !(modes = PyObject_CallNoArgs(errstate.read)))) {
         Py_XDECREF(state);
-        PyErr_Clear();
+        frit_forget_error();
         return FRIT_NO_MEASURE;
     }
     bool acts = modes ? any_mode_acts(modes) : errstate.acts;

@@ -93,6 +93,8 @@ frit_capture_status frit_capture(const frit_capture_request *request, frit_graph
         evaluate(&ev);
     frit_finish_gradients(&ev);
 
+    if (machine.fatal)
+        PyErr_SetObject((PyObject *)Py_TYPE(machine.fatal), machine.fatal);
     if (machine.stop == FRIT_STOP_ERROR || PyErr_Occurred())
         return FRIT_CAPTURE_FAILED;
     if (machine.stop == FRIT_STOP_BREAK) {

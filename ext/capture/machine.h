@@ -96,7 +96,7 @@ typedef enum {
     FRIT_STOP_SPLIT,   /* The instruction must run for each alternative of `wanted`. */
     FRIT_STOP_RESTART, /* Capture must start again, with what a site has learnt. */
     FRIT_STOP_BREAK,
-    FRIT_STOP_ERROR, /* A Python exception is pending. */
+    FRIT_STOP_ERROR, /* A Python exception is pending, or is `fatal`. */
 } frit_stop;
 
 typedef struct frit_machine {
@@ -132,6 +132,7 @@ typedef struct frit_machine {
     const frit_node *needed; /* What a break for want of a constant was about, if it is known. */
     frit_break_kind break_kind;
     frit_graph_break why;
+    PyObject *fatal;
 } frit_machine;
 
 /* Whether evaluation must unwind further than the end of the current path. */

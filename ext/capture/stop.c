@@ -58,19 +58,24 @@ void *frit_break_limit(frit_eval *ev, const char *what, int limit)
     return frit_break(ev, FRIT_BREAK_LIMIT, what, frit_format(ev->ctx, "%d", limit));
 }
 
-/* Takes the pending exception, unless it is one that must end capture. */
+/* Takes the pending exception. One that must end capture is set aside, where no PyErr_Clear on the
+ * way out can lose it, and gives null. */
 static PyObject *take_exception(frit_eval *ev)
 {
-    if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError)) {
-        ev->machine->stop = FRIT_STOP_ERROR;
-        return NULL;
-    }
+    frit_machine *m = ev->machine;
+    bool fatal =
+        !PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError);
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);
     Py_XDECREF(type);
     Py_XDECREF(traceback);
-    return frit_keep(ev, exception);
+    exception = exception ? frit_keep(ev, exception) : NULL;
+    if (!fatal)
+        return exception;
+    m->stop = FRIT_STOP_ERROR;
+    m->fatal = m->fatal ? m->fatal : exception;
+    return NULL;
 }
 
 PyObject *frit_keep(frit_eval *ev, PyObject *fresh)
