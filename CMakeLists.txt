@@ -86,6 +86,9 @@ if(FRIT_TESTS)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/c)
   endforeach()
 
+  target_link_options(test_out_of_memory PRIVATE -rdynamic
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=pthread_create)
+
   # The vector forms of the scalar ops exist only under a kernel's flags.
   foreach(name test_math test_scalar)
     target_compile_options(${name} PRIVATE -O2 -march=native -fopenmp-simd -fno-math-errno
