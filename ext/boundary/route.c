@@ -132,36 +132,39 @@ frit_route_notes *frit_notes_on(frit_boundary *bd, const frit_route *route)
     return &bd->notes.items[route->number];
 }
 
-/* Borrowed, or null. `names` gives the tuple of a code object's variables of one kind. */
-static PyObject *variable_name(frit_boundary *bd, PyObject *function,
-                               PyObject *(*names)(PyCodeObject *), Py_ssize_t position)
+/* Borrowed, or null. */
+static PyObject *name_at(PyObject *names, Py_ssize_t position)
 {
-    if (!function || !PyFunction_Check(function))
-        return NULL;
-    PyObject *all = frit_boundary_keep(bd, names((PyCodeObject *)PyFunction_GET_CODE(function)));
-    return position < PyTuple_GET_SIZE(all) ? PyTuple_GET_ITEM(all, position) : NULL;
+    return position < PyTuple_GET_SIZE(names) ? PyTuple_GET_ITEM(names, position) : NULL;
 }
 
-/* A gradient is a partial that takes the arguments of the function that it names. */
-static PyObject *namer_of_arguments(frit_boundary *bd, PyObject *callable)
+static PyCodeObject *code_of(PyObject *function)
 {
-    if (strcmp(Py_TYPE(callable)->tp_name, "functools.partial") != 0)
-        return callable;
-    PyObject *function = PyObject_GetAttrString(callable, "_differentiated");
-    PyErr_Clear();
-    return function ? frit_boundary_keep(bd, function) : callable;
+    return function && PyFunction_Check(function) ? (PyCodeObject *)PyFunction_GET_CODE(function)
+                                                  : NULL;
 }
 
 static PyObject *argument_name(frit_boundary *bd, Py_ssize_t position)
 {
     const frit_python_call *call = bd->call;
     if (position >= call->positional)
-        return PyTuple_GET_ITEM(call->keywords, position - call->positional);
-    PyObject *function = namer_of_arguments(bd, call->callable);
-    if (PyFunction_Check(function) &&
-        position >= ((PyCodeObject *)PyFunction_GET_CODE(function))->co_argcount)
+        return name_at(call->keywords, position - call->positional);
+    PyCodeObject *code = code_of(call->callable);
+    if (code && position < code->co_argcount)
+        return name_at(frit_boundary_keep(bd, PyCode_GetVarnames(code)), position);
+
+    /* A gradient is a partial that has the names of the differentiated function's arguments. */
+    if (strcmp(Py_TYPE(call->callable)->tp_name, "functools.partial") != 0)
         return NULL;
-    return variable_name(bd, function, PyCode_GetVarnames, position);
+    PyObject *names = PyObject_GetAttrString(call->callable, "_argument_names");
+    PyErr_Clear();
+    return names && PyTuple_Check(frit_boundary_keep(bd, names)) ? name_at(names, position) : NULL;
+}
+
+static PyObject *cell_name(frit_boundary *bd, const frit_route *cell)
+{
+    PyCodeObject *code = code_of(frit_route_value(bd, cell->from));
+    return code ? name_at(frit_boundary_keep(bd, PyCode_GetFreevars(code)), cell->position) : NULL;
 }
 
 const char *frit_route_name(frit_boundary *bd, const frit_route *route)
@@ -171,8 +174,7 @@ const char *frit_route_name(frit_boundary *bd, const frit_route *route)
     if (route->kind == FRIT_ROUTE_ARGUMENT)
         name = argument_name(bd, route->position);
     else if (route->kind == FRIT_ROUTE_CELL)
-        name = variable_name(bd, frit_route_value(bd, route->from), PyCode_GetFreevars,
-                             route->position);
+        name = cell_name(bd, route);
 
     const char *text = name && PyUnicode_Check(name) ? PyUnicode_AsUTF8(name) : NULL;
     PyErr_Clear();

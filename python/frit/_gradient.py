@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,12 +13,11 @@ from frit._jit import jit
 def _compiled(prefix: str, body: Callable[..., Any], fn: Callable[..., Any], *settings: Any) -> Any:
     if not callable(fn):
         raise TypeError(f"frit.{prefix} needs a function or another callable, not {fn!r}")
-    import inspect
-
     bound: Any = functools.partial(body, fn, *settings)
     functools.update_wrapper(bound, fn, updated=())
     bound.__name__ = bound.__qualname__ = f"{prefix}_{getattr(fn, '__name__', type(fn).__name__)}"
-    bound._differentiated = inspect.unwrap(fn)  # For the names of the arguments in an export.
+    code = getattr(inspect.unwrap(fn), "__code__", None)
+    bound._argument_names = code.co_varnames[: code.co_argcount] if code else ()  # For capture.
     return jit(bound, fullgraph=True)
 
 

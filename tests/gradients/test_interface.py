@@ -173,6 +173,15 @@ def test_a_pullback_refuses_a_function_that_has_changed():
         pullback(X)
 
 
+@frit.jit
+def squares(x):
+    return np.sum(x * x)
+
+
+def test_the_gradient_of_a_decorated_function_pickles():
+    assert_allclose(pickle.loads(pickle.dumps(frit.grad(squares)))(X), 2 * X)
+
+
 def test_keeps_the_signature_and_pickles():
     gradient = frit.grad(cubes)
     assert inspect.signature(gradient) == inspect.signature(cubes)
