@@ -317,3 +317,12 @@ def test_an_array_returned_twice_is_freed_once_each(tmp_path):
 
     frit.export(twice, np.ones(5), path=tmp_path)
     self_check(tmp_path, *SANITIZERS)
+
+
+@pytest.mark.parametrize(
+    "args, raised", [((), "TypeError.*'a'"), ((np.ones((2, 3)),), "IndexError")]
+)
+def test_a_sample_that_can_only_raise_is_refused(args, raised, tmp_path):
+    with pytest.raises(frit.GraphBreakError, match=f"can only raise {raised}"):
+        frit.export(lambda a: a[0, 0, 0], *args, path=tmp_path)
+    assert not list(tmp_path.iterdir())

@@ -157,6 +157,14 @@ static const char *describe_exception(const namer *n, const frit_result *excepti
     return frit_format(n->ctx, "%s: %s", type, text);
 }
 
+static bool refuse_to_only_raise(namer *n, const frit_node *end)
+{
+    const char *raised = describe_exception(n, n->bd->exits.items[end->attrs[0]].value);
+    n->b.origin = end->origin;
+    return refuse(n, frit_format(n->ctx, "a call like the sample can only raise %s", raised),
+                  "Give arguments for which the function returns.");
+}
+
 static bool name_exit(namer *n, frit_node *end, bool is_one_of_several)
 {
     const frit_exit *exit = &n->bd->exits.items[end->attrs[0]];
@@ -215,6 +223,8 @@ bool frit_name_results(frit_boundary *bd, frit_python_call *call, frit_refusal *
         frit_remove(*output);
     }
     g->outputs.count = 0;
+    if (ends.count && !returning)
+        return refuse_to_only_raise(&n, ends.items[0]);
     FRIT_FOR_EACH (end, ends)
         if (!name_exit(&n, *end, returning > 1))
             return false;
