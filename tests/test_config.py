@@ -87,6 +87,19 @@ def test_bad_value_names_setting_value_and_what_is_allowed(name, value, allowed)
     assert repr(config) == before
 
 
+@pytest.mark.parametrize(
+    "name, value", [("options", {"split-mode": 8}), ("options", ["a=1"]), ("cc", ("cc", "-m64"))]
+)
+def test_a_container_is_not_taken_for_its_spelling(name, value):
+    with pytest.raises(ValueError, match=f"{name} cannot be .* as text"):
+        config.override(**{name: value})
+
+
+def test_a_lone_option_of_a_report_needs_no_list():
+    with config.override(collect_info={"subgraph_info": "details"}):
+        assert config.collect_info == {"subgraph_info": ["details"]}
+
+
 def test_unknown_name_suggests_the_nearest():
     with pytest.raises(AttributeError, match="did you mean 'log_level'"):
         config.loglevel = 1

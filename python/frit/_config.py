@@ -6,7 +6,7 @@ import contextvars
 import functools
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, ParamSpec, TypeVar, cast
 
 from frit import _core
@@ -20,13 +20,18 @@ _open: contextvars.ContextVar[tuple[contextvars.Token[object], ...]] = contextva
 )
 
 
-def _spell(value: object) -> bytes:
+def _spell(name: str, value: object) -> bytes:
     """The value as an environment variable would hold it."""
-    if value is None:
-        value = ""
-    elif isinstance(value, Mapping):
-        value = ", ".join(f"{name}[{','.join(options)}]" for name, options in value.items())
-    return os.fsencode(value if isinstance(value, str | bytes | os.PathLike) else str(value))
+    if name == "collect_info" and isinstance(value, Mapping):
+        value = ", ".join(
+            f"{category}[{options if isinstance(options, str) else ','.join(options)}]"
+            for category, options in value.items()
+        )
+    if isinstance(value, str | bytes | os.PathLike):
+        return os.fsencode(value)
+    if isinstance(value, Mapping | Set | Sequence):
+        raise ValueError(f"{name} cannot be {value!r}: expected one value, or a list as text")
+    return b"" if value is None else os.fsencode(str(value))
 
 
 class _Override:
@@ -66,7 +71,7 @@ class _Config:
         return _core.parse_info(value) if name == "collect_info" else value
 
     def __setattr__(self, name: str, value: object) -> None:
-        _core.assign_settings(_core.parse_settings({name: _spell(value)}))
+        _core.assign_settings(_core.parse_settings({name: _spell(name, value)}))
 
     def __delattr__(self, name: str) -> None:
         setattr(self, name, None)
@@ -83,7 +88,7 @@ class _Config:
     def override(self, **settings: object) -> _Override:
         """Change settings for this thread or task alone, inside a `with` block or a function."""
         return _Override(
-            _core.parse_settings({name: _spell(value) for name, value in settings.items()})
+            _core.parse_settings({name: _spell(name, value) for name, value in settings.items()})
         )
 
 
