@@ -1,4 +1,4 @@
-"""The error for a call that was required to compile and did not."""
+"""The errors that several parts of the API raise."""
 
 
 class GraphBreakError(RuntimeError):
@@ -15,3 +15,8 @@ class GraphBreakError(RuntimeError):
 
     def __str__(self) -> str:
         return f"{self.filename}:{self.lineno}: {self.reason}\nHint: {self.hint}"
+
+
+def require_callable(fn: object, name: str) -> None:
+    if not callable(fn):
+        raise TypeError(f"frit.{name} needs a function or another callable, not {fn!r}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from frit import _core
 from frit._dispatch.site import Site
-from frit._errors import GraphBreakError
+from frit._errors import GraphBreakError, require_callable
 
 if TYPE_CHECKING:
     from frit._dispatch.miss import Miss
@@ -26,8 +26,7 @@ def export(
     from frit._dispatch.miss import Miss
     from frit._dispatch.records import call_of
 
-    if not callable(fn):
-        raise TypeError(f"frit.export needs a function or another callable, not {fn!r}")
+    require_callable(fn, "export")
     if not isinstance(name, str | None):
         raise TypeError(f"name must be a str or None, not {name!r}")
     if not os.fspath(path):

@@ -7,12 +7,12 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from frit._errors import require_callable
 from frit._jit import jit
 
 
 def _compiled(prefix: str, body: Callable[..., Any], fn: Callable[..., Any], *settings: Any) -> Any:
-    if not callable(fn):
-        raise TypeError(f"frit.{prefix} needs a function or another callable, not {fn!r}")
+    require_callable(fn, prefix)
     bound: Any = functools.partial(body, fn, *settings)
     functools.update_wrapper(bound, fn, updated=())
     bound.__name__ = bound.__qualname__ = f"{prefix}_{getattr(fn, '__name__', type(fn).__name__)}"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 
 from frit import _core
 from frit._dispatch.site import Site
+from frit._errors import require_callable
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -51,8 +52,7 @@ def _wrap(fn: Any, fullgraph: bool, options: str) -> Any:
         return fn.getter(wrap(fn.fget))
     if isinstance(fn, functools.cached_property):
         return type(fn)(wrap(fn.func))
-    if not callable(fn):
-        raise TypeError(f"frit.jit needs a function or another callable, not {fn!r}")
+    require_callable(fn, "jit")
     return Site(fn, fullgraph, options).wrap()
 
 

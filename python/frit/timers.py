@@ -1,6 +1,6 @@
 """Named timers on a monotonic clock, and scopes that start and stop them."""
 
-from __future__ import annotations
+from __future__ import annotations as _annotations
 
 import contextlib as _contextlib
 import enum as _enum

@@ -9,7 +9,7 @@ import frit._dispatch.miss  # noqa: F401  (So that loading it is not timed as th
 from frit import _core
 from frit._dispatch import watch
 from frit._dispatch.site import Site
-from frit._errors import GraphBreakError
+from frit._errors import GraphBreakError, require_callable
 from frit._jit import jit, site_of
 from frit._report import model
 from frit._report.copies import copy_of
@@ -28,8 +28,7 @@ class _Twins(dict[Site, Site]):
 
 
 def run_trial(fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Report:
-    if not callable(fn):
-        raise TypeError(f"frit.explain needs a function or another callable, not {fn!r}")
+    require_callable(fn, "explain")
     if isinstance(fn, MethodType):
         return run_trial(fn.__func__, (fn.__self__, *args), kwargs)
     jitted: Any = fn if isinstance(fn, _core.Jitted) else jit(fn)

@@ -9,8 +9,8 @@ function and of the functions that it calls.
 import weakref
 from typing import Any
 
-from .family import Family, Jit
-from .rewrite import LOCK, BreakInfo
+from frit._split.family import Family, Jit
+from frit._split.rewrite import LOCK, BreakInfo
 
 # By the identity of `jit`. A family lives as long as a replacement that it made.
 _families: weakref.WeakValueDictionary[int, Family] = weakref.WeakValueDictionary()

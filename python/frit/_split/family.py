@@ -7,10 +7,9 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from frit._installed import is_installed, is_library_wrapper
-
-from .calls import class_attribute, through_callable, unchanged
-from .rewrite import BreakInfo, Rewrite
-from .source import find_source
+from frit._split.calls import class_attribute, through_callable, unchanged
+from frit._split.rewrite import BreakInfo, Rewrite
+from frit._split.source import find_source
 
 Jit = Callable[[Any], Any]
 Server = Callable[[Any], Any]
@@ -63,12 +62,8 @@ class Family:
         kind = type(owner)
         found = class_attribute(kind, name)
         is_ordinary = class_attribute(kind, "__getattribute__") is object.__getattribute__
-        if (
-            type(found) is property
-            and found.fget
-            and is_ordinary
-            and not hasattr(kind, "__getattr__")
-        ):
+        has_fallback = hasattr(kind, "__getattr__")
+        if type(found) is property and found.fget and is_ordinary and not has_fallback:
             return self.callee(found.fget)(owner)
         return getattr(owner, name)
 
@@ -135,9 +130,9 @@ def _inspects_frame(node: ast.AST) -> bool:
             return True
         case ast.Call(func=ast.Name(id="vars" | "dir"), args=[]):
             return True
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[first, *_]):
-            is_text = isinstance(first, ast.JoinedStr) or isinstance(
-                getattr(first, "value", 0), str
-            )
-            return is_text and name in _STRING_EVALUATORS
+        case ast.Call(
+            func=ast.Name(id=name) | ast.Attribute(attr=name),
+            args=[ast.JoinedStr() | ast.Constant(value=str()), *_],
+        ):
+            return name in _STRING_EVALUATORS
     return False

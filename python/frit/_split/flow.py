@@ -4,24 +4,21 @@ import ast
 import functools
 from typing import NamedTuple
 
-from .syntax import LOOPS, TRIES, WITHS, Block, blocks, head
-from .variables import NO_NAMES, Names, binds, reads, union
+from frit._split.syntax import LOOPS, NAMED_DEFINITIONS, TRIES, WITHS, Block, blocks, head
+from frit._split.variables import NO_NAMES, Names, binds, reads, union
 
 # The ways in which a block can end, other than by raising.
 FALL, BREAK, CONTINUE, RETURN = range(4)
 JUMPS: dict[type[ast.AST], int] = {ast.Break: BREAK, ast.Continue: CONTINUE, ast.Return: RETURN}
 
+_TARGETS = (ast.Name, ast.Tuple, ast.List)
 _ALWAYS_BIND = (
     ast.Assign,
     ast.AugAssign,
     ast.Import,
     ast.ImportFrom,
-    ast.FunctionDef,
-    ast.AsyncFunctionDef,
-    ast.ClassDef,
-    ast.Name,
-    ast.Tuple,
-    ast.List,
+    *_TARGETS,
+    *NAMED_DEFINITIONS,
 )
 
 

@@ -5,8 +5,8 @@ An overflow reruns its region in Python, which is possible only until the region
 
 import ast
 
-from .syntax import Function, walk_now
-from .variables import Names, binds, reads
+from frit._split.syntax import Function, walk_now
+from frit._split.variables import Names, binds, reads
 
 _GROWING = (ast.Mult, ast.Pow, ast.LShift)
 

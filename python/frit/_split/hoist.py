@@ -1,22 +1,26 @@
 """Takes a statement apart round the expression that broke, keeping the order of evaluation.
 
-y = a * b + solve(c - d) * 2      becomes      t1 = a * b
-                                               t2 = c - d
-                                               t3 = solve(t2)      (Python)
-                                               y = t1 + t3 * 2
+If `solve` breaks, `y = a * b + solve(c - d) * 2` becomes:
+
+    t1 = a * b
+    t2 = c - d
+    t3 = solve(t2)  # Python.
+    y = t1 + t3 * 2
 """
 
 import ast
 import itertools
 from typing import Any
 
-from .syntax import Block, Node, expression, head, map_children, parse, replace, walk_now
-from .variables import Names
-from .work import WORTH_A_REGION, Callee, Work
+from frit._split.syntax import Block, Node, expression, head, map_children, parse, replace, walk_now
+from frit._split.variables import Names
+from frit._split.work import WORTH_A_REGION, Callee, Work
 
 _TEMPORARY = "_frit_value_"
 
 _ONE_EXPRESSION = (ast.Assign, ast.AugAssign, ast.Return, ast.Expr)
+_ACT_ON_VALUE = (ast.Assign, ast.Return, ast.Expr, ast.Attribute, ast.Yield, ast.Await)
+_EVALUATE_ALL = (ast.BinOp, ast.UnaryOp, ast.Subscript, ast.Slice, ast.Tuple, ast.List)
 _CLOSURES = (ast.Lambda, ast.GeneratorExp)
 _numbers = itertools.count()
 
@@ -80,14 +84,7 @@ class Hoister:
         match node:
             case ast.AugAssign():
                 children = [node.value] if self._is_fixed(node.target) else []
-            case (
-                ast.Assign()
-                | ast.Return()
-                | ast.Expr()
-                | ast.Attribute()
-                | ast.Yield()
-                | ast.Await()
-            ):
+            case _ if isinstance(node, _ACT_ON_VALUE):
                 children = [node.value]
             case ast.If() | ast.IfExp():
                 children = [node.test]
@@ -104,14 +101,7 @@ class Hoister:
                 children = [
                     part for pair in zip(node.keys, node.values, strict=True) for part in pair
                 ]
-            case (
-                ast.BinOp()
-                | ast.UnaryOp()
-                | ast.Subscript()
-                | ast.Slice()
-                | ast.Tuple()
-                | ast.List()
-            ):
+            case _ if isinstance(node, _EVALUATE_ALL):
                 children = [
                     part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)
                 ]

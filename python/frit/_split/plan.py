@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
-from .flow import Entry, Flow
-from .growth import grows, int_names, may_write
-from .hoist import Hoister
-from .syntax import (
+from frit._split.flow import Entry, Flow
+from frit._split.growth import grows, int_names, may_write
+from frit._split.hoist import Hoister
+from frit._split.syntax import (
     DEFINITIONS,
     LOOPS,
     TRIES,
@@ -27,8 +27,8 @@ from .syntax import (
     replace,
     walk_now,
 )
-from .variables import NO_NAMES, Names, binds, declared, local_names, shared_names
-from .work import Work
+from frit._split.variables import NO_NAMES, Names, binds, declared, local_names, shared_names
+from frit._split.work import Work
 
 # Where a piece of source starts and ends, each as a line and a column.
 Span = tuple[tuple[int, int], tuple[int, int]]

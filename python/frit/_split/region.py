@@ -8,11 +8,11 @@ might read it, and when it may be left unbound.
 import ast
 from collections.abc import Iterable
 
-from .flow import BREAK, CONTINUE, FALL, JUMPS, RETURN, Entry, Uses
-from .hoist import temporaries
-from .plan import Plan
-from .syntax import LOOPS, Block, expression, map_blocks, parse
-from .variables import union
+from frit._split.flow import BREAK, CONTINUE, FALL, JUMPS, RETURN, Entry, Uses
+from frit._split.hoist import temporaries
+from frit._split.plan import Plan
+from frit._split.syntax import LOOPS, Block, expression, map_blocks, parse
+from frit._split.variables import union
 
 _JUMP_TEXT = {FALL: "pass", BREAK: "break", CONTINUE: "continue"}
 # Only the statements themselves can tell whether an unbound variable is an error.

@@ -14,13 +14,12 @@ from types import CellType, CodeType, FunctionType
 from typing import Any, Protocol
 
 from frit._installed import is_installed, is_library_wrapper
-
-from .calls import Trial, unchanged
-from .plan import Plan, Span
-from .region import Region
-from .skeleton import HELPER, REGION, Emitter
-from .source import Source
-from .syntax import Block, Function, parse, replace
+from frit._split.calls import Trial, unchanged
+from frit._split.plan import Plan, Span
+from frit._split.region import Region
+from frit._split.skeleton import HELPER, REGION, Emitter
+from frit._split.source import Source
+from frit._split.syntax import Block, Function, define, replace
 
 # Past this many breaks in one function, a region that breaks stays Python as a whole.
 MAX_BREAKS = 48
@@ -173,10 +172,7 @@ class Rewrite:
         region, form = self._regions[number], self._region_forms[number]
         emitter = Emitter(self._plan, self._enrol, self._enrol_call, self._top)
         body = emitter.region(region, form.replaced.co_freevars)
-        text = f"def {region.signature('region')}: BODY"
-        [definition] = parse(text, self._top, BODY=body)
-        assert isinstance(definition, ast.FunctionDef)
-        self._compile(definition, form)
+        self._compile(define(region.signature("region"), self._top, body), form)
 
     def _enrol(self, region: Region) -> int:
         """Give a region that has not changed its old number, so that it keeps its compiled code."""

@@ -5,13 +5,22 @@ import collections
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .flow import AT_FUNCTION_END, FALL, Effect, Entry, Uses
-from .hoist import temporaries
-from .plan import Plan, Span, span_of
-from .region import Region
-from .syntax import DEFINITIONS, LOOPS, Block, blocks, expression, map_blocks, map_children, parse
-from .variables import NO_NAMES, Names, binds
-from .work import WORTH_A_REGION, Callee
+from frit._split.flow import AT_FUNCTION_END, FALL, Effect, Entry, Uses
+from frit._split.hoist import temporaries
+from frit._split.plan import Plan, Span, span_of
+from frit._split.region import Region
+from frit._split.syntax import (
+    DEFINITIONS,
+    LOOPS,
+    Block,
+    blocks,
+    expression,
+    map_blocks,
+    map_children,
+    parse,
+)
+from frit._split.variables import NO_NAMES, Names, binds
+from frit._split.work import WORTH_A_REGION, Callee
 
 HELPER = "_frit"  # A free variable: the Rewrite.
 REGION = "_frit_region_"

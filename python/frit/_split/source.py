@@ -12,8 +12,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from frit._fingerprint import fingerprint
-
-from .syntax import Block, Function, map_children, parse, replace
+from frit._split.syntax import Block, Function, define, map_children, parse, replace
 
 # The function is compiled under this name, since its own would hide the global of that name.
 _STAND_IN = "_frit_function"
@@ -88,17 +87,14 @@ def _candidates(
     parent: ast.AST, code: CodeType, class_name: str | None
 ) -> Iterator[tuple[Function | ast.Lambda, str | None]]:
     line = code.co_firstlineno
+    wanted = line, code.co_name
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, ast.stmt) and not _first_line(node) <= line <= (node.end_lineno or 0):
             continue
-        if isinstance(node, Function | ast.Lambda) and (
-            _first_line(node),
-            getattr(node, "name", "<lambda>"),
-        ) == (line, code.co_name):
+        name = getattr(node, "name", "<lambda>")
+        if isinstance(node, Function | ast.Lambda) and (_first_line(node), name) == wanted:
             yield node, class_name
-        yield from _candidates(
-            node, code, node.name if isinstance(node, ast.ClassDef) else class_name
-        )
+        yield from _candidates(node, code, name if isinstance(node, ast.ClassDef) else class_name)
 
 
 def _definition(node: Function | ast.Lambda) -> Function:
@@ -108,9 +104,7 @@ def _definition(node: Function | ast.Lambda) -> Function:
     )
     if isinstance(node, ast.Lambda):
         body = parse("return VALUE", node.body, VALUE=node.body)
-        [definition] = parse("def function(): BODY", node, BODY=body)
-        assert isinstance(definition, ast.FunctionDef)
-        return replace(definition, args=arguments)
+        return replace(define("function()", node, body), args=arguments)
     # A code object starts at its first decorator, so one that is never run stays in that place.
     marker = [ast.copy_location(ast.Constant(None), first) for first in node.decorator_list[:1]]
     return replace(node, args=arguments, decorator_list=marker, returns=None, type_params=[])
@@ -120,7 +114,5 @@ def _recompile(source: Source, node: Function | ast.Lambda, code: CodeType) -> C
     if not isinstance(node, ast.Lambda):
         return source.compile(source.definition, code.co_freevars)
     body = parse("return VALUE", node, VALUE=replace(node, args=source.definition.args))
-    [maker] = parse("def maker(): BODY", node, BODY=body)
-    assert isinstance(maker, ast.FunctionDef)
-    made = source.compile(maker, code.co_freevars)
+    made = source.compile(define("maker()", node, body), code.co_freevars)
     return next(const for const in made.co_consts if isinstance(const, CodeType))

@@ -12,7 +12,8 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 WITHS = (ast.With, ast.AsyncWith)
 TRIES = (ast.Try, ast.TryStar)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+NAMED_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+DEFINITIONS = (*NAMED_DEFINITIONS, ast.Lambda)
 _CLAUSES = (ast.ExceptHandler, ast.match_case)
 
 
@@ -63,6 +64,10 @@ def head(node: ast.AST) -> Iterator[ast.AST]:
             yield child
 
 
+def body_of(definition: Function | ast.ClassDef | ast.Lambda) -> list[ast.AST]:
+    return [*definition.body] if isinstance(definition.body, list) else [definition.body]
+
+
 def walk_now(node: ast.AST) -> Iterator[ast.AST]:
     """Yield the node and those below it, except for the bodies of functions and classes."""
     pending = [node]
@@ -71,7 +76,7 @@ def walk_now(node: ast.AST) -> Iterator[ast.AST]:
         yield node
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, DEFINITIONS):
-            body = node.body if isinstance(node.body, list) else [node.body]
+            body = body_of(node)
             children = [child for child in children if child not in body]
         pending += children
 
@@ -107,3 +112,9 @@ def expression(text: str, at: ast.AST, **holes: ast.AST) -> ast.expr:
     [statement] = parse(text, at, **holes)
     assert isinstance(statement, ast.Expr)
     return statement.value
+
+
+def define(signature: str, at: ast.AST, body: Block) -> ast.FunctionDef:
+    [definition] = parse(f"def {signature}: BODY", at, BODY=body)
+    assert isinstance(definition, ast.FunctionDef)
+    return definition

@@ -3,7 +3,15 @@
 import ast
 from collections.abc import Iterable
 
-from .syntax import COMPREHENSIONS, DEFINITIONS, LOOPS, Function, parameters, walk_now
+from frit._split.syntax import (
+    COMPREHENSIONS,
+    DEFINITIONS,
+    LOOPS,
+    Function,
+    body_of,
+    parameters,
+    walk_now,
+)
 
 Names = frozenset[str]
 NO_NAMES: Names = frozenset()
@@ -22,7 +30,7 @@ def reads(node: ast.AST) -> Names:
         targets = union(binds(clause.target) for clause in node.generators)
         return found - targets | reads(node.generators[0].iter)
     if isinstance(node, Function | ast.Lambda):
-        body: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
+        body = body_of(node)
         outside = union(reads(child) for child in ast.iter_child_nodes(node) if child not in body)
         return found - local_names(node.args, body) | outside
     return found
@@ -93,7 +101,7 @@ def _bindings(root: ast.AST) -> list[tuple[str, ast.AST]]:
             found.append((name, statement))
         skipped: list[ast.AST] = [node.target] if isinstance(node, ast.comprehension) else []
         if isinstance(node, DEFINITIONS):
-            skipped = [*node.body] if isinstance(node.body, list) else [node.body]
+            skipped = body_of(node)
         pending += [
             (child, statement) for child in ast.iter_child_nodes(node) if child not in skipped
         ]

@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from frit._installed import is_installed
-
-from .syntax import COMPREHENSIONS, DEFINITIONS, LOOPS
-from .variables import Names
+from frit._split.syntax import COMPREHENSIONS, DEFINITIONS, LOOPS
+from frit._split.variables import Names
 
 # One operation gains nothing from compiling, and a dispatch costs about as much.
 WORTH_A_REGION = 2
@@ -93,12 +92,9 @@ class Work:
         """Return what a global name or a module's attribute stands for, or None."""
         if isinstance(node, ast.Name) and node.id not in self._variables:
             return self._globals.get(node.id, vars(builtins).get(node.id))
-        owner = self._value(node.value) if isinstance(node, ast.Attribute) else None
-        return (
-            vars(owner).get(node.attr)
-            if isinstance(node, ast.Attribute) and type(owner) is ModuleType
-            else None
-        )
+        if isinstance(node, ast.Attribute) and type(owner := self._value(node.value)) is ModuleType:
+            return vars(owner).get(node.attr)
+        return None
 
 
 def _package(value: Any) -> str:
