@@ -3,7 +3,6 @@
  * A store overwrites, so its elements' adjoints leave the array's shadow and become its seeds.
  */
 #include "autodiff/focus.h"
-#include "passes/loops.h"
 
 /* Whether nothing was in the array before, so that nothing needs the adjoint that is left there. */
 static bool is_first_write(frit_reverser *r, const frit_node *store)

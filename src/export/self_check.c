@@ -1,5 +1,4 @@
 /* self_check.c: main.c, and the sample that it runs the exported function on. */
-#include "codegen/c_text.h"
 #include "export/parts.h"
 #include "ir/builder.h"
 #include "ir/names.h"

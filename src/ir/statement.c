@@ -1,5 +1,5 @@
 /* statement.c: statements other than control flow. */
-#include "ir/intern.h"
+#include "ir/builder.h"
 
 static frit_region *new_region(frit_builder *b, frit_node *owner)
 {
