@@ -2,8 +2,8 @@
 #include "dispatch/dispatcher.h"
 
 #include "config/config.h"
+#include "dispatch/export.h"
 #include "dispatch/launch.h"
-#include "export/variant.h"
 
 #include <structmember.h>
 

@@ -1,6 +1,6 @@
 /* named_results.h: from what a graph hands to Python to outputs that C can use. */
-#ifndef FRIT_EXPORT_NAMED_RESULTS_H
-#define FRIT_EXPORT_NAMED_RESULTS_H
+#ifndef FRIT_BOUNDARY_NAMED_RESULTS_H
+#define FRIT_BOUNDARY_NAMED_RESULTS_H
 
 #include "boundary/state.h"
 

@@ -1,4 +1,4 @@
-#include "export/named_results.h"
+#include "boundary/named_results.h"
 
 #include "boundary/template.h"
 #include "ir/label.h"

@@ -1,6 +1,6 @@
-/* variant.h: exports a variant that has been captured and not built. */
-#ifndef FRIT_EXPORT_VARIANT_H
-#define FRIT_EXPORT_VARIANT_H
+/* export.h: exports a variant that has been captured and not built. */
+#ifndef FRIT_DISPATCH_EXPORT_H
+#define FRIT_DISPATCH_EXPORT_H
 
 #include "dispatch/variant.h"
 

@@ -1,8 +1,8 @@
-#include "export/variant.h"
+#include "dispatch/export.h"
 
 #include "boundary/feed.h"
+#include "boundary/named_results.h"
 #include "export/export.h"
-#include "export/named_results.h"
 #include "ir/label.h"
 #include "ir/verify.h"
 
