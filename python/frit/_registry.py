@@ -1,27 +1,23 @@
 """The plain-Python definitions that capture inlines in place of other callables."""
 
 import sys
-from collections.abc import Callable, Hashable
-from functools import cache
+from collections.abc import Callable
 from importlib import import_module
-from types import FunctionType
-from typing import Any, TypeVar
+from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
+from typing import Any, TypeVar, cast
 
-from frit._library import PARTS
+from frit._library.index import PARTS
 
 _Definition = TypeVar("_Definition", bound=Callable[..., Any])
 
 # A key, then the callable that it stands for and the definition of that.
-_definitions: dict[object, tuple[object, Callable[..., Any]]] = {}
+definitions: dict[object, tuple[object, Callable[..., Any]]] = {}
 
-# A program that has not imported one of these cannot be calling its functions.
-_PREREQUISITES = {
-    "bisection": "bisect",
-    "complex_math": "cmath",
-    "fft": "numpy.fft",
-    "random": "numpy.random",
-    "special": "scipy.special",
-}
+# A program that has not imported this cannot be calling its functions, whatever their names.
+_PREREQUISITES = {"special": "scipy.special"}
+
+# Whether their callables name a module depends on the version.
+_UNQUALIFIED = ("", "numpy", "scipy")
 
 _PLAIN_MODULES = ("builtins", "numpy")
 
@@ -34,7 +30,7 @@ def _is_plain(function: object) -> bool:
 
 
 def _key(function: object) -> object:
-    return function if _is_plain(function) and isinstance(function, Hashable) else id(function)
+    return function if _is_plain(function) and type(function).__hash__ is not None else id(function)
 
 
 def implements(function: object) -> Callable[[_Definition], _Definition]:
@@ -49,41 +45,37 @@ def implements(function: object) -> Callable[[_Definition], _Definition]:
     def register(definition: _Definition) -> _Definition:
         if not isinstance(definition, FunctionType):
             raise TypeError(f"a definition must be a Python function, not {definition!r}")
-        is_own = str(definition.__module__).startswith("frit._library.")
-        if not is_own or _key(function) not in _definitions:
-            _definitions[_key(function)] = function, definition
+        definitions[_key(function)] = function, definition
         return definition
 
     return register
 
 
-@cache
-def _parts_by_name() -> dict[str, list[str]]:
-    parts: dict[str, list[str]] = {}
-    for part, names in PARTS.items():
-        for name in names.split():
-            parts.setdefault(name, []).append(part)
-    return parts
+def defines(*functions: object) -> Callable[[_Definition], _Definition]:
+    """Do as `implements` for one of frit's own definitions, which gives way to the user's."""
+
+    def register(definition: _Definition) -> _Definition:
+        for function in functions:
+            definitions.setdefault(_key(function), (function, definition))
+        return definition
+
+    return register
 
 
-def _load(part: str) -> None:
-    if _PREREQUISITES.get(part, "numpy") in sys.modules:
-        import_module(f"frit._library.{part}")
+def index_name(function: object) -> str:
+    """Return what `_library.index` lists a callable as, such as "sum" or "builtins.sum"."""
+    is_method = isinstance(function, MethodDescriptorType | WrapperDescriptorType)
+    module = getattr(cast(Any, function).__objclass__ if is_method else function, "__module__", "")
+    package = module.partition(".")[0].lstrip("_") if type(module) is str else ""
+    name = getattr(function, "__name__", "")
+    return name if package in _UNQUALIFIED else f"{package}.{name}"
 
 
 def definition_of(function: object) -> Callable[..., Any] | None:
     """Return the definition that replaces `function`, if there is one."""
     key = _key(function)
-    if key not in _definitions and _is_plain(function):
-        for part in _parts_by_name().get(getattr(function, "__name__", ""), ()):
-            _load(part)
-            if key in _definitions:
-                break
-    return _definitions[key][1] if key in _definitions else None
-
-
-def definitions() -> dict[object, Callable[..., Any]]:
-    """Return every definition by the callable that it replaces. This imports the whole library."""
-    for part in PARTS:
-        _load(part)
-    return dict(_definitions.values())
+    if key is function:
+        for part in PARTS.get(index_name(function), "").split():
+            if key not in definitions and _PREREQUISITES.get(part, "numpy") in sys.modules:
+                import_module(f"frit._library.{part}")
+    return definitions[key][1] if key in definitions else None

@@ -1,4 +1,4 @@
-"""Lists the registered definitions. Run it to rewrite docs/functions.md."""
+"""Lists the registered definitions. Run it to rewrite their index and docs/functions.md."""
 
 import bisect
 import builtins
@@ -17,9 +17,10 @@ import scipy.special
 
 import frit
 from frit import _library
-from frit._registry import definitions
+from frit._registry import definitions, index_name
 
 PAGE = Path(__file__).parents[2] / "docs" / "functions.md"
+INDEX = Path(__file__).parents[2] / "python" / "frit" / "_library" / "index.py"
 
 PLACES = {
     "np.": np,
@@ -48,6 +49,12 @@ SUBSCRIPTED = {
     type(np.r_).__getitem__: ["np.r_", "np.c_"],
     type(np.s_).__getitem__: ["np.s_", "np.index_exp"],
 }
+
+INDEX_HEAD = '''\
+"""The modules that define each name. Written by `python tests/library/catalogue.py`."""
+
+PARTS = {
+'''
 
 INTRODUCTION = """\
 # Supported functions
@@ -99,7 +106,7 @@ def own_definitions():
     """Return frit's own definitions, by the callable that each replaces."""
     for module in pkgutil.iter_modules(_library.__path__):
         importlib.import_module(f"frit._library.{module.name}")
-    return {f: d for f, d in definitions().items() if d.__module__.startswith("frit._library.")}
+    return {f: d for f, d in definitions.values() if d.__module__.startswith("frit._library.")}
 
 
 def library():
@@ -112,6 +119,20 @@ def library():
         found.setdefault(definition.__code__, (definition, []))[1].extend(names(function))
     pairs = [(sorted(spelled), definition) for definition, spelled in found.values()]
     return sorted(pairs, key=lambda pair: pair[0])
+
+
+def parts():
+    """Return the modules that define a callable of each name."""
+    found = {}
+    for function, definition in own_definitions().items():
+        found.setdefault(index_name(function), set()).add(definition.__module__.rpartition(".")[2])
+    return found
+
+
+def index():
+    """Return the text of the index."""
+    rows = [f'    "{name}": "{" ".join(sorted(found))}",\n' for name, found in parts().items()]
+    return INDEX_HEAD + "".join(sorted(rows)) + "}\n"
 
 
 def _arguments(definition):
@@ -139,4 +160,5 @@ def page():
 
 
 if __name__ == "__main__":
+    INDEX.write_text(index())
     PAGE.write_text(page())

@@ -12,7 +12,7 @@ import scipy.stats
 from operands import FLOATS, INTEGERS, operands
 
 import frit
-from frit._library import PARTS
+from frit._library.index import PARTS
 
 ARRAY_CASES = [
     pytest.param(lines, name, id=f"{heading.partition(':')[0]}-{name}")
@@ -139,19 +139,18 @@ def test_every_function_has_rows():
 
 
 def test_index_of_parts_is_current():
-    defined = {}
-    for function, definition in catalogue.own_definitions().items():
-        defined.setdefault(definition.__module__.rpartition(".")[2], set()).add(function.__name__)
-    assert defined == {part: set(names.split()) for part, names in PARTS.items()}
+    listed = {name: set(parts.split()) for name, parts in PARTS.items()}
+    missing = [name for name, parts in catalogue.parts().items() if parts - listed.get(name, set())]
+    assert not missing, "run python tests/library/catalogue.py"
 
 
 def test_only_the_parts_in_use_are_imported(python):
     code = (
-        "import sys, frit, numpy as np; frit.jit(lambda: np.zeros(2), fullgraph=True)();"
+        "import sys, frit, numpy as np; frit.jit(lambda: np.exp(np.zeros(2)), fullgraph=True)();"
         "print(*sorted(m for m in sys.modules if m.startswith(('frit._library.', 'scipy'))))"
     )
     parts = [name.removeprefix("frit._library.") for name in python("-c", code).stdout.split()]
-    assert parts == ["common", "creation", "language"]
+    assert parts == ["common", "creation", "index", "language"]
 
 
 def test_page_is_current():

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from frit import _primitives as prim
 from frit._primitives import Array
-from frit._registry import implements
+from frit._registry import defines as defines
 
 Index = tuple[int, ...]
-Definition = TypeVar("Definition", bound=Callable[..., Any])
 
 # The default of an argument for which None has a meaning of its own.
 ABSENT: Any = Ellipsis
@@ -21,17 +20,6 @@ NUMPY_VERSION = tuple(int(part) for part in np.__version__.split(".")[:2])
 
 # Sequences up to this length are written out element by element.
 SHORT = 16
-
-
-def defines(*functions: object) -> Callable[[Definition], Definition]:
-    """Return a decorator that registers one definition for all of `functions`."""
-
-    def register(definition: Definition) -> Definition:
-        for function in functions:
-            implements(function)(definition)
-        return definition
-
-    return register
 
 
 def methods(name: str) -> tuple[object, object]:
