@@ -7,11 +7,6 @@
 #include "capture/stores.h"
 #include "numeric/numeric.h"
 
-static bool is_named(PyObject *name, const char *text)
-{
-    return PyUnicode_CompareWithASCIIString(name, text) == 0;
-}
-
 static void *refuse(frit_eval *ev, const frit_value *owner, PyObject *name)
 {
     return frit_break(ev, FRIT_BREAK_ATTRIBUTE, frit_text(ev, name),
@@ -92,7 +87,7 @@ static const frit_value *module_attribute(frit_eval *ev, const frit_value *modul
     PyErr_Clear();
     /* NumPy imports some of its parts when they are first named. */
     bool lazy = package && !strcmp(package, "numpy") && !PyDict_GetItem(dict, name) &&
-                (is_named(name, "fft") || is_named(name, "random"));
+                (frit_is_named(name, "fft") || frit_is_named(name, "random"));
     const frit_value *value = lazy || frit_in_library(ev)
                                   ? fold_attribute(ev, module->constant, name)
                                   : stored_global(ev, dict, name);
@@ -122,8 +117,8 @@ static const frit_value *type_attribute(frit_eval *ev, const frit_value *class, 
     PyTypeObject *type = (PyTypeObject *)class->constant, *meta = Py_TYPE(type);
     PyObject *on_meta = frit_static_attribute(meta, name);
     if (on_meta && Py_TYPE(on_meta)->tp_descr_set) {
-        bool label = is_named(name, "__name__") || is_named(name, "__qualname__") ||
-                     is_named(name, "__module__");
+        bool label = frit_is_named(name, "__name__") || frit_is_named(name, "__qualname__") ||
+                     frit_is_named(name, "__module__");
         return label ? fold_attribute(ev, class->constant, name) : refuse(ev, class, name);
     }
     const frit_value *value = frit_class_lookup(ev, type, name);
@@ -170,11 +165,6 @@ static frit_member *member_of(frit_eval *ev, frit_object *object, PyObject *name
     return frit_add_member(&ev->machine->heap, object, name, initial);
 }
 
-static bool is_instance(const frit_value *value)
-{
-    return value->object && value->object->kind == FRIT_OBJECT_INSTANCE;
-}
-
 static bool has_dict(const PyTypeObject *type)
 {
     return type->tp_dictoffset || type->tp_flags & Py_TPFLAGS_MANAGED_DICT;
@@ -190,20 +180,20 @@ static bool is_slot(const frit_value *attribute)
 static const frit_value *served(frit_eval *ev, const frit_value *owner, PyObject *name, bool slot)
 {
     static const char *const bounds[] = {"start", "stop", "step"};
-    if (is_named(name, "__class__"))
+    if (frit_is_named(name, "__class__"))
         return frit_constant_value(ev, (PyObject *)frit_type_of(owner));
     if (owner->kind == FRIT_VALUE_CONSTANT)
         return fold_attribute(ev, owner->constant, name);
     for (int k = 0; k < 3; k++)
         if ((owner->kind == FRIT_VALUE_SLICE || owner->kind == FRIT_VALUE_RANGE) &&
-            is_named(name, bounds[k]))
+            frit_is_named(name, bounds[k]))
             return owner->items[k];
-    if (owner->kind == FRIT_VALUE_FUNCTION && is_named(name, "__name__"))
+    if (owner->kind == FRIT_VALUE_FUNCTION && frit_is_named(name, "__name__"))
         return frit_constant_value(ev, ((PyCodeObject *)owner->constant)->co_name);
 
     bool label = frit_type_of(owner) == &PyFunction_Type &&
-                 (is_named(name, "__name__") || is_named(name, "__qualname__"));
-    if (!is_instance(owner) || !(slot || label) || is_named(name, "__dict__"))
+                 (frit_is_named(name, "__name__") || frit_is_named(name, "__qualname__"));
+    if (!frit_is_instance(owner) || !(slot || label) || frit_is_named(name, "__dict__"))
         return refuse(ev, owner, name);
     return frit_settle_binding(ev, member_of(ev, owner->object, name, FRIT_ROUTE_MEMBER)->value);
 }
@@ -215,7 +205,7 @@ static const frit_value *instance_attribute(frit_eval *ev, const frit_value *own
     if (owner->kind == FRIT_VALUE_FUNCTION &&
         frit_defining_function(owner)->kind == FRIT_VALUE_CONSTANT)
         return refuse(ev, owner, name);
-    if (is_instance(owner) &&
+    if (frit_is_instance(owner) &&
         !is_generic(ev, type, "__getattribute__", (void *)PyObject_GenericGetAttr))
         return refuse(ev, owner, name);
     const frit_value *attribute = frit_class_lookup(ev, type, name);
@@ -228,7 +218,7 @@ static const frit_value *instance_attribute(frit_eval *ev, const frit_value *own
         return frit_bind_attribute(ev, attribute, owner, type);
 
     const frit_value *own = &frit_unbound;
-    if (is_instance(owner) && has_dict(type))
+    if (frit_is_instance(owner) && has_dict(type))
         own = frit_settle_binding(
             ev, member_of(ev, owner->object, name, FRIT_ROUTE_OWN_ATTRIBUTE)->value);
     else if (!found && owner->kind == FRIT_VALUE_CONSTANT)
@@ -275,7 +265,7 @@ bool frit_set_plain_attribute(frit_eval *ev, const frit_value *owner, PyObject *
 {
     if (!(owner = frit_force(ev, owner)))
         return false;
-    if (!is_instance(owner))
+    if (!frit_is_instance(owner))
         return refuse(ev, owner, name);
     const frit_value *attribute = frit_class_lookup(ev, owner->object->type, name);
     if (!attribute)
@@ -307,7 +297,7 @@ bool frit_set_attribute(frit_eval *ev, const frit_value *owner, PyObject *name,
     if (frit_is_numeric(owner))
         return (value = frit_force(ev, value)) &&
                frit_numeric_set_attribute(ev, owner, name, value);
-    if (is_instance(owner) && frit_has_python_method(ev, owner, "__setattr__")) {
+    if (frit_is_instance(owner) && frit_has_python_method(ev, owner, "__setattr__")) {
         const frit_value *key = frit_constant_value(ev, name);
         return frit_call_special(ev, "__setattr__", FRIT_ARGS(owner, key, value));
     }

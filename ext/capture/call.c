@@ -1,6 +1,7 @@
 #include "capture/call.h"
 
 #include "capture/attribute.h"
+#include "capture/builtins.h"
 #include "capture/dict.h"
 #include "capture/iterator.h"
 #include "capture/list.h"
@@ -102,6 +103,13 @@ static const char *name_of(frit_eval *ev, PyObject *callable)
 
 /* Folding */
 
+static const frit_value *call_now(frit_eval *ev, PyObject *function, PyObject *const objects[],
+                                  const frit_args *args)
+{
+    size_t positional = (size_t)frit_positional(args);
+    return frit_folded(ev, PyObject_Vectorcall(function, objects, positional, args->keywords));
+}
+
 bool frit_try_fold(frit_eval *ev, PyObject *function, const frit_args *args,
                    const frit_value **result)
 {
@@ -113,10 +121,18 @@ bool frit_try_fold(frit_eval *ev, PyObject *function, const frit_args *args,
         if (!objects[k])
             return false;
     }
-    PyObject *value =
-        PyObject_Vectorcall(function, objects, (size_t)frit_positional(args), args->keywords);
-    *result = value ? frit_new_constant(ev, value) : frit_raise_pending(ev);
+    *result = call_now(ev, function, objects, args);
     return true;
+}
+
+const frit_value *frit_fold_call(frit_eval *ev, PyObject *function, const frit_args *args,
+                                 const char *what)
+{
+    PyObject **objects = FRIT_NEW(ev->ctx, PyObject *, args->count + 1);
+    for (int k = 0; k < args->count; k++)
+        if (!(objects[k] = frit_demand(ev, args->values[k], what)))
+            return NULL;
+    return call_now(ev, function, objects, args);
 }
 
 static bool is_pure(PyObject *callable)
@@ -176,7 +192,7 @@ static const frit_value *inline_numpy(frit_eval *ev, PyObject *callee, const fri
                              ? frit_keep(ev, PyObject_GetAttrString(callee, "_implementation"))
                              : callee;
     for (int k = 0; function && k < args->count; k++)
-        if (args->values[k]->object && args->values[k]->object->kind == FRIT_OBJECT_INSTANCE &&
+        if (frit_is_instance(args->values[k]) &&
             frit_has_python_method(ev, args->values[k], "__array_function__"))
             function = NULL;
 
@@ -316,7 +332,7 @@ const frit_value *frit_invoke_unpacked(frit_eval *ev, const frit_value *callee,
     if (!(callee = frit_force(ev, callee)) || !(positional = frit_force(ev, positional)))
         return NULL;
     if (frit_is_constant(callee, (PyObject *)&PyZip_Type) && !keywords &&
-        frit_stays_run_time(ev, positional))
+        frit_stays_run_time(positional))
         return frit_call_helper(ev, "columns", FRIT_ARGS(positional));
     if (!(positional = frit_unpack(ev, positional)))
         return NULL;

@@ -50,13 +50,6 @@ const frit_value *frit_construct(frit_eval *ev, const frit_value *class, const f
 const frit_value *frit_new_instance(frit_eval *ev, const frit_args *args);
 const frit_value *frit_new_tuple(frit_eval *ev, const frit_args *args);
 
-/* Builtins: capture/builtins.c */
-
-bool frit_load_builtins(frit_eval *ev);
-/* Says whether the callable is one that is written in C here, and only then sets `*result`. */
-bool frit_builtin_call(frit_eval *ev, PyObject *callee, const frit_args *args,
-                       const frit_value **result);
-
 /* Text: capture/text.c */
 
 /* `function(*args)`, which makes a str: now if it can be, or else after the launch. */

@@ -1,3 +1,4 @@
+#include "capture/builtins.h"
 #include "capture/call.h"
 #include "capture/flow.h"
 #include "capture/gradient.h"

@@ -110,12 +110,11 @@ const frit_value *frit_bind_attribute(frit_eval *ev, const frit_value *attribute
 
 bool frit_has_python_method(frit_eval *ev, const frit_value *value, const char *name)
 {
-    bool instance = value->object && value->object->kind == FRIT_OBJECT_INSTANCE;
     bool subclass =
         (value->kind == FRIT_VALUE_TUPLE || value->kind == FRIT_VALUE_METHOD) && value->constant;
     bool foreign = value->kind == FRIT_VALUE_CONSTANT &&
                    !(Py_TYPE(value->constant)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE);
-    if (!instance && !subclass && !foreign)
+    if (!frit_is_instance(value) && !subclass && !foreign)
         return false;
     const frit_value *method = frit_class_attribute(ev, frit_type_of(value), name);
     if (!method || method->kind != FRIT_VALUE_CONSTANT)

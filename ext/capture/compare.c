@@ -125,10 +125,9 @@ static frit_node *items_equal(frit_eval *ev, const frit_value *x, const frit_val
  * there is no need to stop at the first that decides, and so none for a branch. */
 static const frit_value *simple_items(frit_eval *ev, const frit_value *sequence)
 {
-    if (frit_is_run_time_list(ev, sequence))
+    if (frit_is_run_time_list(sequence))
         return NULL;
-    const frit_value *items =
-        frit_is_list(sequence) ? frit_list_contents(ev, sequence->object) : sequence;
+    const frit_value *items = frit_contents_of(ev, sequence);
     for (int k = 0; items && k < items->count; k++) {
         const frit_value *item = frit_settle(ev, items->items[k]);
         if (!item || (item->kind != FRIT_VALUE_CONSTANT && item->kind != FRIT_VALUE_SCALAR))
@@ -194,11 +193,6 @@ static const frit_value *compare_others(frit_eval *ev, int op, const frit_value 
     return frit_refuse_operands(ev, comparisons[op].symbol, x, y);
 }
 
-static bool is_numpy(const frit_value *value)
-{
-    return frit_is_numeric(value) && !frit_is_python_number(value);
-}
-
 const frit_value *frit_compare(frit_eval *ev, int op, const frit_value *x, const frit_value *y)
 {
     if (!(x = frit_force(ev, x)) || !(y = frit_force(ev, y)))
@@ -210,17 +204,15 @@ const frit_value *frit_compare(frit_eval *ev, int op, const frit_value *x, const
     if (op == Py_NE &&
         (frit_has_python_method(ev, x, "__eq__") || frit_has_python_method(ev, y, "__eq__")))
         return answer(ev, op, frit_truth_of(ev, frit_compare(ev, Py_EQ, x, y)));
-    if (op == Py_EQ && frit_has_python_method(ev, x, "__eq__") && !is_numpy(y))
+    if (op == Py_EQ && frit_has_python_method(ev, x, "__eq__") && !frit_is_numpys(y))
         return answer(ev, op, frit_identical(ev, x, y));
 
-    if (x->kind == FRIT_VALUE_CONSTANT && y->kind == FRIT_VALUE_CONSTANT) {
-        PyObject *folded = PyObject_RichCompare(x->constant, y->constant, op);
-        return folded ? frit_new_constant(ev, folded) : frit_raise_pending(ev);
-    }
+    if (x->kind == FRIT_VALUE_CONSTANT && y->kind == FRIT_VALUE_CONSTANT)
+        return frit_folded(ev, PyObject_RichCompare(x->constant, y->constant, op));
     bool ordering = op != Py_EQ && op != Py_NE;
     if (ordering && (frit_is_constant(x, Py_None) || frit_is_constant(y, Py_None)))
         return frit_refuse_operands(ev, comparisons[op].symbol, x, y);
-    if (is_numpy(x) || is_numpy(y) || (frit_is_numeric(x) && frit_is_numeric(y)))
+    if (frit_is_numpys(x) || frit_is_numpys(y) || (frit_is_numeric(x) && frit_is_numeric(y)))
         return frit_numeric_compare(ev, op, x, y);
     return compare_others(ev, op, x, y);
 }

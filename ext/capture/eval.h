@@ -35,6 +35,7 @@ PyObject *frit_keep(frit_eval *ev, PyObject *fresh);
 
 /* Takes the strings that the row's reason asks for. */
 void *frit_break(frit_eval *ev, frit_break_kind kind, ...);
+void *frit_break_limit(frit_eval *ev, const char *what, int limit);
 
 /* Compiles an exception that Python is certain to raise here. */
 FRIT_PRINTF(3) void *frit_raise(frit_eval *ev, PyObject *type, const char *format, ...);
@@ -42,6 +43,10 @@ FRIT_PRINTF(3) void *frit_raise(frit_eval *ev, PyObject *type, const char *forma
 /* The same for the pending Python exception, which it clears: for an operation on constants that
  * raises just what the program's would. */
 void *frit_raise_pending(frit_eval *ev);
+
+/* For an operator that applies to neither forced operand. */
+void *frit_refuse_operands(frit_eval *ev, const char *symbol, const frit_value *x,
+                           const frit_value *y);
 
 /* Looking at values. Each takes any value, and null for null. */
 
@@ -74,13 +79,19 @@ bool frit_items_of(frit_eval *ev, const frit_value *iterable, frit_values *items
 
 /* Whether a forced value is a list that is held at run time. Its length may vary, and so may the
  * lengths of the arrays in it. Use `frit_length_of` and `frit_pick_item`, in a `for`. */
-bool frit_is_run_time_list(frit_eval *ev, const frit_value *value);
+bool frit_is_run_time_list(const frit_value *value);
 
 /* An item to read types from, with no statement emitted: each node that is not the same for all
  * items of the run-time list is an `undef`. Items of several types make it a union, not forced. */
 const frit_value *frit_typical_item(frit_eval *ev, const frit_value *list);
 
 /* Running code. Results are not forced. */
+
+/* Consumes the result of a pure operation on constants. If it is null, the program raises too. */
+const frit_value *frit_folded(frit_eval *ev, PyObject *result);
+/* Has Python call a pure function now. Its arguments are demanded, as `what`. */
+const frit_value *frit_fold_call(frit_eval *ev, PyObject *function, const frit_args *args,
+                                 const char *what);
 
 const frit_value *frit_invoke(frit_eval *ev, const frit_value *callee, const frit_args *args);
 

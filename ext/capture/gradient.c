@@ -2,6 +2,7 @@
 
 #include "autodiff/autodiff.h"
 #include "base/stack.h"
+#include "capture/builtins.h"
 #include "ir/label.h"
 #include "passes/memory.h"
 
@@ -16,7 +17,7 @@ static bool read_arrays(frit_eval *ev, const frit_value *sequence, frit_nodes *a
     return true;
 }
 
-const frit_value *frit_call_track(frit_eval *ev, const frit_args *args)
+static const frit_value *call_track(frit_eval *ev, const frit_args *args)
 {
     frit_nodes inputs = {0};
     if (!read_arrays(ev, args->values[0], &inputs))
@@ -26,7 +27,7 @@ const frit_value *frit_call_track(frit_eval *ev, const frit_args *args)
     return frit_none_value(ev);
 }
 
-const frit_value *frit_call_differentiably(frit_eval *ev, const frit_args *args)
+static const frit_value *call_differentiably(frit_eval *ev, const frit_args *args)
 {
     frit_machine *m = ev->machine;
     PyObject *rules = frit_keep(ev, PyImport_ImportModule("frit._library.derivatives"));
@@ -116,7 +117,7 @@ static bool is_entangled(const frit_graph *g, const history *h, frit_nodes copie
     return false;
 }
 
-const frit_value *frit_call_gradient(frit_eval *ev, const frit_args *args)
+static const frit_value *call_gradient(frit_eval *ev, const frit_args *args)
 {
     frit_nodes copies = {0}, originals = {0};
     const frit_value *value = frit_force(ev, args->values[0]);
@@ -141,7 +142,7 @@ const frit_value *frit_call_gradient(frit_eval *ev, const frit_args *args)
     return frit_tuple_value(ev, count, pairs);
 }
 
-const frit_value *frit_call_is_same(frit_eval *ev, const frit_args *args)
+static const frit_value *call_is_same(frit_eval *ev, const frit_args *args)
 {
     const frit_value *x = args->values[0], *y = args->values[1];
     bool scalars = x->kind == FRIT_VALUE_SCALAR && y->kind == FRIT_VALUE_SCALAR;
@@ -149,7 +150,7 @@ const frit_value *frit_call_is_same(frit_eval *ev, const frit_args *args)
                                    (frit_is_constant(x, Py_None) && frit_is_constant(y, Py_None)));
 }
 
-const frit_value *frit_call_set_slopes(frit_eval *ev, const frit_args *args)
+static const frit_value *call_set_slopes(frit_eval *ev, const frit_args *args)
 {
     frit_nodes operands = {0}, slopes = {0};
     const frit_value *result = frit_force(ev, args->values[0]);
@@ -159,6 +160,12 @@ const frit_value *frit_call_set_slopes(frit_eval *ev, const frit_args *args)
     frit_mark_slopes(ev->b, result->view->array, (int)operands.count, operands.items, slopes.items);
     return frit_none_value(ev);
 }
+
+const frit_builtin frit_gradient_builtins[] = {
+    {"prim.track", call_track, 1, 1},           {"prim.differentiably", call_differentiably, 2, 2},
+    {"prim.gradient", call_gradient, 3, 3},     {"prim.is_same", call_is_same, 2, 2},
+    {"prim.set_slopes", call_set_slopes, 3, 3}, {0},
+};
 
 typedef struct {
     frit_graph *graph;

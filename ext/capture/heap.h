@@ -50,6 +50,12 @@ struct frit_object {
     uint32_t fresh, visited, reached; /* Marks: see capture/pattern.h. */
 };
 
+/* Whether the member is the contents of a list. */
+static inline bool frit_holds_items(const frit_member *member)
+{
+    return member->owner->kind == FRIT_OBJECT_LIST && member == &member->owner->contents;
+}
+
 typedef struct frit_moment {
     const struct frit_moment *parent;
     size_t depth;

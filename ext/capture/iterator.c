@@ -153,7 +153,7 @@ int frit_iterator_traits(frit_eval *ev, const frit_value *iterator)
         traits |= FRIT_ITERATOR_STEPWISE;
     bool container = source->kind != FRIT_VALUE_ARRAY && source->kind != FRIT_VALUE_RANGE;
     bool placed = iterator->items[POSITION]->object->contents.value->kind == FRIT_VALUE_CONSTANT;
-    if (container && placed && !frit_is_run_time_list(ev, source) &&
+    if (container && placed && !frit_is_run_time_list(source) &&
         (frit_in_library(ev) || !frit_is_long_table(ev, source)))
         traits |= FRIT_ITERATOR_FIXED;
     return traits;

@@ -44,21 +44,26 @@ const frit_value *frit_list_contents(frit_eval *ev, frit_object *list)
     return frit_join_tuples(ev, &earlier, own);
 }
 
+const frit_value *frit_contents_of(frit_eval *ev, const frit_value *sequence)
+{
+    return frit_is_list(sequence) ? frit_list_contents(ev, sequence->object) : sequence;
+}
+
 const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list)
 {
     const frit_value *contents = frit_list_contents(ev, list);
     if (!contents || contents->kind == FRIT_VALUE_TUPLE)
         return contents;
-    if (frit_stays_run_time(ev, list->self))
+    if (frit_stays_run_time(list->self))
         return frit_break(ev, FRIT_BREAK_NEEDS_CONSTANT, "the length of a list");
     list->grown_by->unroll = true;
     ev->machine->stop = FRIT_STOP_RESTART;
     return NULL;
 }
 
-bool frit_stays_run_time(frit_eval *ev, const frit_value *value)
+bool frit_stays_run_time(const frit_value *value)
 {
-    return frit_is_run_time_list(ev, value) &&
+    return frit_is_run_time_list(value) &&
            (!value->object->grown_by || value->object->grown_by->unroll);
 }
 
@@ -67,7 +72,7 @@ const frit_value *frit_tuple_of(frit_eval *ev, const frit_value *iterable)
     iterable = frit_force(ev, iterable);
     if (frit_is_generator(iterable))
         iterable = frit_force(ev, frit_call_helper(ev, "collect", FRIT_ARGS(iterable)));
-    if (!iterable || !frit_stays_run_time(ev, iterable)) {
+    if (!iterable || !frit_stays_run_time(iterable)) {
         const frit_value *items = frit_unpack(ev, iterable);
         return items && items->constant ? frit_tuple_value(ev, items->count, items->items) : items;
     }
@@ -84,9 +89,8 @@ bool frit_is_run_time_tuple(const frit_value *value)
     return frit_is_list(value) && value->object->type == &PyTuple_Type;
 }
 
-bool frit_is_run_time_list(frit_eval *ev, const frit_value *value)
+bool frit_is_run_time_list(const frit_value *value)
 {
-    (void)ev;
     return frit_is_list(value) && value->object->contents.value->kind == FRIT_VALUE_RECORDS;
 }
 
@@ -128,8 +132,7 @@ bool frit_list_extend(frit_eval *ev, frit_object *list, const frit_value *iterab
     const frit_value *contents = contents_to_change(ev, list);
     if (!contents || !(iterable = frit_force(ev, iterable)))
         return false;
-    const frit_value *items =
-        frit_is_list(iterable) ? frit_list_contents(ev, iterable->object) : iterable;
+    const frit_value *items = frit_contents_of(ev, iterable);
     if (!items)
         return false;
     if (items->kind == FRIT_VALUE_TUPLE && contents->kind == FRIT_VALUE_TUPLE)

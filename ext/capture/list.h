@@ -12,7 +12,9 @@
 
 /* All of the list's items: a TUPLE or RECORDS. */
 const frit_value *frit_list_contents(frit_eval *ev, frit_object *list);
-/* The same as a TUPLE, unrolling the loop that built the list if that is what it takes. */
+/* The same for a forced list, and any other value as it is. */
+const frit_value *frit_contents_of(frit_eval *ev, const frit_value *sequence);
+/* The list's items as a TUPLE, unrolling the loop that built the list if that is what it takes. */
 const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list);
 
 /* `tuple(iterable)`. If its length is known only at run time, it is a frozen list of type tuple,
@@ -20,7 +22,7 @@ const frit_value *frit_fixed_contents(frit_eval *ev, frit_object *list);
 const frit_value *frit_tuple_of(frit_eval *ev, const frit_value *iterable);
 bool frit_is_run_time_tuple(const frit_value *value);
 /* Whether a forced value is a run-time list that unrolling would not help. */
-bool frit_stays_run_time(frit_eval *ev, const frit_value *value);
+bool frit_stays_run_time(const frit_value *value);
 
 bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item);
 bool frit_list_extend(frit_eval *ev, frit_object *list, const frit_value *iterable);

@@ -143,7 +143,6 @@ static inline bool frit_unwinding(const frit_eval *ev)
 
 /* Stops: capture/stop.c */
 
-void *frit_break_limit(frit_eval *ev, const char *what, int limit);
 /* Raises an exception, or its class. */
 void *frit_raise_value(frit_eval *ev, const frit_value *exception);
 /* Ends a path that is never taken, such as one on alternatives that cannot occur together. */
@@ -174,7 +173,6 @@ bool frit_same_constant(PyObject *a, PyObject *b);
 
 /* For messages. */
 const char *frit_text(frit_eval *ev, PyObject *string);
-const char *frit_type_name(const frit_value *value);
 
 /* A cache in a dict, from one address to another. */
 void *frit_recall(PyObject *table, const void *key);

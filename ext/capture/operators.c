@@ -16,32 +16,27 @@ static PyObject *power(PyObject *x, PyObject *y)
 }
 
 static const struct {
-    const char *symbol, *name;
+    const char *name;
     binaryfunc fold;
 } operators[] = {
-    [FRIT_OPERATOR_ADD] = {"+", "add", PyNumber_Add},
-    [FRIT_OPERATOR_AND] = {"&", "and", PyNumber_And},
-    [FRIT_OPERATOR_FLOORDIV] = {"//", "floordiv", PyNumber_FloorDivide},
-    [FRIT_OPERATOR_LSHIFT] = {"<<", "lshift", PyNumber_Lshift},
-    [FRIT_OPERATOR_MATMUL] = {"@", "matmul", PyNumber_MatrixMultiply},
-    [FRIT_OPERATOR_MUL] = {"*", "mul", PyNumber_Multiply},
-    [FRIT_OPERATOR_MOD] = {"%", "mod", PyNumber_Remainder},
-    [FRIT_OPERATOR_OR] = {"|", "or", PyNumber_Or},
-    [FRIT_OPERATOR_POW] = {"**", "pow", power},
-    [FRIT_OPERATOR_RSHIFT] = {">>", "rshift", PyNumber_Rshift},
-    [FRIT_OPERATOR_SUB] = {"-", "sub", PyNumber_Subtract},
-    [FRIT_OPERATOR_TRUEDIV] = {"/", "truediv", PyNumber_TrueDivide},
-    [FRIT_OPERATOR_XOR] = {"^", "xor", PyNumber_Xor},
+    [FRIT_OPERATOR_ADD] = {"add", PyNumber_Add},
+    [FRIT_OPERATOR_AND] = {"and", PyNumber_And},
+    [FRIT_OPERATOR_FLOORDIV] = {"floordiv", PyNumber_FloorDivide},
+    [FRIT_OPERATOR_LSHIFT] = {"lshift", PyNumber_Lshift},
+    [FRIT_OPERATOR_MATMUL] = {"matmul", PyNumber_MatrixMultiply},
+    [FRIT_OPERATOR_MUL] = {"mul", PyNumber_Multiply},
+    [FRIT_OPERATOR_MOD] = {"mod", PyNumber_Remainder},
+    [FRIT_OPERATOR_OR] = {"or", PyNumber_Or},
+    [FRIT_OPERATOR_POW] = {"pow", power},
+    [FRIT_OPERATOR_RSHIFT] = {"rshift", PyNumber_Rshift},
+    [FRIT_OPERATOR_SUB] = {"sub", PyNumber_Subtract},
+    [FRIT_OPERATOR_TRUEDIV] = {"truediv", PyNumber_TrueDivide},
+    [FRIT_OPERATOR_XOR] = {"xor", PyNumber_Xor},
 };
 
 bool frit_is_tuple_or_list(const frit_value *value)
 {
     return value->kind == FRIT_VALUE_TUPLE || frit_is_list(value);
-}
-
-static const frit_value *folded(frit_eval *ev, PyObject *result)
-{
-    return result ? frit_new_constant(ev, result) : frit_raise_pending(ev);
 }
 
 const frit_value *frit_unary_operator(frit_eval *ev, frit_opcode op, const frit_value *x)
@@ -55,7 +50,7 @@ const frit_value *frit_unary_operator(frit_eval *ev, frit_opcode op, const frit_
         return frit_call_special(ev, names[k], FRIT_ARGS(x));
     /* Inverting a bool warns, in some versions. */
     if (x->kind == FRIT_VALUE_CONSTANT && !PyBool_Check(x->constant))
-        return folded(ev, folds[k](x->constant));
+        return frit_folded(ev, folds[k](x->constant));
     if (frit_is_numeric(x))
         return frit_numeric_unary(ev, op, x);
     return frit_break(ev, FRIT_BREAK_OPERANDS, names[k], frit_type_name(x));
@@ -110,7 +105,7 @@ static const frit_value *fold(frit_eval *ev, frit_operator op, PyObject *x, PyOb
     bool repeats = op == FRIT_OPERATOR_MUL && (PySequence_Check(x) || PySequence_Check(y));
     if ((raises && is_huge(y)) || (repeats && (is_huge(x) || is_huge(y))))
         return frit_break_limit(ev, "the size of a constant", MAX_FOLDED_SIZE);
-    return folded(ev, operators[op].fold(x, y));
+    return frit_folded(ev, operators[op].fold(x, y));
 }
 
 static bool is_integer(const frit_value *value)
@@ -124,7 +119,7 @@ static const frit_value *repeat(frit_eval *ev, const frit_value *sequence, const
 {
     frit_node *node = frit_index_of(ev, times);
     bool list = frit_is_list(sequence);
-    const frit_value *items = list ? frit_list_contents(ev, sequence->object) : sequence;
+    const frit_value *items = frit_contents_of(ev, sequence);
     int64_t count;
     if (!node || !items)
         return NULL;
@@ -172,7 +167,7 @@ static const frit_value *on_containers(frit_eval *ev, frit_operator op, bool in_
     if (op == FRIT_OPERATOR_MUL && in_place && frit_is_list(x) && is_integer(y))
         return frit_call_helper(ev, "repeat_in_place", FRIT_ARGS(x, y));
     if (in_place && frit_is_list(x))
-        return frit_refuse_operands(ev, operators[op].symbol, x, y);
+        return frit_refuse_operands(ev, frit_operator_symbol(op), x, y);
     if (op == FRIT_OPERATOR_MUL && frit_is_tuple_or_list(x) && is_integer(y))
         return repeat(ev, x, y);
     if (op == FRIT_OPERATOR_MUL && frit_is_tuple_or_list(y) && is_integer(x))
@@ -218,7 +213,7 @@ const frit_value *frit_binary_operator(frit_eval *ev, frit_operator op, bool in_
     bool has_array = x->kind == FRIT_VALUE_ARRAY || y->kind == FRIT_VALUE_ARRAY;
     if (!is_array_like(x) || !is_array_like(y) || !(frit_is_numeric(x) || frit_is_numeric(y)) ||
         (op == FRIT_OPERATOR_MATMUL && !has_array))
-        return frit_refuse_operands(ev, operators[op].symbol, x, y);
+        return frit_refuse_operands(ev, frit_operator_symbol(op), x, y);
     if (op == FRIT_OPERATOR_MATMUL)
         return frit_call_helper(ev, in_place ? "matmul_in_place" : "matmul", FRIT_ARGS(x, y));
     return frit_numeric_binary(ev, op, in_place, x, y);

@@ -14,9 +14,6 @@ const frit_value *frit_binary_operator(frit_eval *ev, frit_operator op, bool in_
  * Python. UNBOUND if neither is, or both decline. */
 const frit_value *frit_try_special(frit_eval *ev, const char *forward, const char *reflected,
                                    const frit_value *x, const frit_value *y);
-/* For an operator that applies to neither forced operand. */
-void *frit_refuse_operands(frit_eval *ev, const char *symbol, const frit_value *x,
-                           const frit_value *y);
 bool frit_is_tuple_or_list(const frit_value *value);
 
 /* Tests: capture/compare.c */

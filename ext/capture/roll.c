@@ -142,11 +142,6 @@ static frit_node *begin_loop(frit_loop_run *run)
 
 /* The back edge */
 
-static bool is_contents(const frit_member *member)
-{
-    return member->owner->kind == FRIT_OBJECT_LIST && member == &member->owner->contents;
-}
-
 static bool body_reads(const frit_loop_run *run, const frit_member *member)
 {
     int slot = slot_of(run, member);
@@ -164,7 +159,7 @@ static bool should_peel(frit_loop_run *run, frit_merger *m, const frit_member *m
                         const frit_value *first)
 {
     if (!run->first_attempt || run->peels >= MAX_PEELS || member->value == first ||
-        is_contents(member) || !body_reads(run, member))
+        frit_holds_items(member) || !body_reads(run, member))
         return false;
     return frit_has_other_type(m, frit_widen_member(m, NULL, member), first);
 }
@@ -211,7 +206,7 @@ static frit_outcome widen_variables(frit_loop_run *run, frit_merger *m, const fr
             result = FRIT_LOOP_RETRY;
         v->pattern = wider;
 
-        bool grows = is_contents(member) && wider->count && wider->shapes[0]->leaf_count;
+        bool grows = frit_holds_items(member) && wider->count && wider->shapes[0]->leaf_count;
         if (grows && run->trips >= 0 && run->trips <= MAX_TRIPS_FOR_A_LENGTH)
             member->owner->grown_by = run->site;
         if (grows && is_short_comprehension(run, member->owner))

@@ -92,8 +92,7 @@ static frit_node **numbers_in(frit_eval *ev, const frit_value *items, bool *pyth
 bool frit_is_long_table(frit_eval *ev, const frit_value *sequence)
 {
     bool python = false;
-    const frit_value *items =
-        frit_is_list(sequence) ? frit_list_contents(ev, sequence->object) : sequence;
+    const frit_value *items = frit_contents_of(ev, sequence);
     return items && items->count > MAX_SHORT_TABLE && numbers_in(ev, items, &python);
 }
 
@@ -179,8 +178,7 @@ const frit_value *frit_pick_item(frit_eval *ev, const frit_value *sequence, frit
         return frit_demand_int(ev, position, "the position in a dict", &at)
                    ? frit_dict_view_item(ev, sequence, (int)at)
                    : NULL;
-    const frit_value *items =
-        frit_is_list(sequence) ? frit_list_contents(ev, sequence->object) : sequence;
+    const frit_value *items = frit_contents_of(ev, sequence);
     if (!items)
         return NULL;
     return (items->kind == FRIT_VALUE_RECORDS ? frit_records_get : pick_among)(ev, items, position);
@@ -234,7 +232,7 @@ static const frit_value *get_slice(frit_eval *ev, const frit_value *sequence, co
 {
     if (sequence->kind == FRIT_VALUE_TUPLE)
         return slice_tuple(ev, sequence, key);
-    if (frit_type_of(sequence) == &PyList_Type && !frit_is_run_time_list(ev, sequence) &&
+    if (frit_type_of(sequence) == &PyList_Type && !frit_is_run_time_list(sequence) &&
         has_known_bounds(ev, key)) {
         const frit_value *items = frit_list_contents(ev, sequence->object);
         items = items ? slice_tuple(ev, items, key) : NULL;
@@ -270,8 +268,7 @@ static const frit_value *fold_item(frit_eval *ev, const frit_value *owner, const
     if (!((PyType_Check(x) ? (PyTypeObject *)x : Py_TYPE(x))->tp_flags & Py_TPFLAGS_IMMUTABLETYPE))
         return refuse(ev, owner);
     PyObject *constant = frit_demand(ev, key, "the index");
-    PyObject *item = constant ? PyObject_GetItem(x, constant) : NULL;
-    return item ? frit_new_constant(ev, item) : constant ? frit_raise_pending(ev) : NULL;
+    return constant ? frit_folded(ev, PyObject_GetItem(x, constant)) : NULL;
 }
 
 static const frit_value *force_key(frit_eval *ev, const frit_value *key)

@@ -8,11 +8,6 @@
 #include "capture/operators.h"
 #include "capture/stores.h"
 
-static const frit_value *done(frit_eval *ev, bool ok)
-{
-    return ok ? frit_none_value(ev) : NULL;
-}
-
 static const frit_value *truth_value(frit_eval *ev, frit_node *truth)
 {
     return frit_scalar_value(ev, truth, true);
@@ -72,7 +67,7 @@ static const frit_value *unpack(frit_eval *ev, const frit_value *iterable, int c
     static const char *const message = "the wrong number of values to unpack";
     if (!(iterable = frit_force(ev, iterable)))
         return NULL;
-    bool sized = iterable->kind == FRIT_VALUE_ARRAY || frit_is_run_time_list(ev, iterable);
+    bool sized = iterable->kind == FRIT_VALUE_ARRAY || frit_is_run_time_list(iterable);
     if (!sized) {
         const frit_value *items = frit_unpack(ev, iterable);
         if (items && items->count != count)
@@ -164,7 +159,7 @@ static const frit_value *yield(frit_eval *ev, const frit_frame *frame, const fri
 {
     if (frame->instruction->cover & FRIT_COVER_TRY)
         return frit_break(ev, FRIT_BREAK_GENERATOR, "suspended inside a 'try' block");
-    return done(ev, frame->consumer->receive(ev, item, frame->consumer->data));
+    return frit_none_if(ev, frame->consumer->receive(ev, item, frame->consumer->data));
 }
 
 /* Gives what the instruction pushes: a tuple, top first, if that is not one value. */
@@ -189,25 +184,25 @@ static const frit_value *compute(frit_eval *ev, void *data)
         if (!bound(ev, frame, frame->object->locals[n].value))
             return NULL;
         store_local(ev, frame, &frit_unbound);
-        return done(ev, true);
+        return frit_none_value(ev);
     case FRIT_PY_LOAD_CELL:
         return (cell = cell_in(ev, frame)) ? bound(ev, frame, cell->value) : NULL;
     case FRIT_PY_STORE_CELL:
-        return done(ev, (cell = cell_in(ev, frame)) && frit_assign_member(ev, cell, in[0]));
+        return frit_none_if(ev, (cell = cell_in(ev, frame)) && frit_assign_member(ev, cell, in[0]));
     case FRIT_PY_LOAD_GLOBAL:
         return frit_load_global(ev, k);
     case FRIT_PY_STORE_GLOBAL:
-        return done(ev, frit_store_global(ev, k, in[0]));
+        return frit_none_if(ev, frit_store_global(ev, k, in[0]));
     case FRIT_PY_LOAD_ATTR:
         return frit_get_attribute(ev, in[0], k);
     case FRIT_PY_STORE_ATTR:
-        return done(ev, frit_set_attribute(ev, in[1], k, in[0]));
+        return frit_none_if(ev, frit_set_attribute(ev, in[1], k, in[0]));
     case FRIT_PY_LOAD_ITEM:
         return frit_get_item(ev, in[0], in[1]);
     case FRIT_PY_STORE_ITEM:
-        return done(ev, frit_set_item(ev, in[1], in[2], in[0]));
+        return frit_none_if(ev, frit_set_item(ev, in[1], in[2], in[0]));
     case FRIT_PY_DELETE_ITEM:
-        return done(ev, frit_set_item(ev, in[0], in[1], &frit_unbound));
+        return frit_none_if(ev, frit_set_item(ev, in[0], in[1], &frit_unbound));
 
     case FRIT_PY_NEGATIVE:
     case FRIT_PY_POSITIVE:
@@ -240,15 +235,15 @@ static const frit_value *compute(frit_eval *ev, void *data)
     case FRIT_PY_FORMAT:
         return frit_text_helper(ev, "format_field", FRIT_ARGS(in[0], frit_int_value(ev, n), in[1]));
     case FRIT_PY_LIST_APPEND:
-        return done(ev, frit_list_append(ev, in[-n]->object, in[0]));
+        return frit_none_if(ev, frit_list_append(ev, in[-n]->object, in[0]));
     case FRIT_PY_LIST_EXTEND:
-        return done(ev, frit_list_extend(ev, in[-n]->object, in[0]));
+        return frit_none_if(ev, frit_list_extend(ev, in[-n]->object, in[0]));
     case FRIT_PY_SET_ADD:
-        return done(ev, add_to_set(ev, in[-n], in[0]));
+        return frit_none_if(ev, add_to_set(ev, in[-n], in[0]));
     case FRIT_PY_SET_UPDATE:
         return frit_call_helper(ev, "add_all", FRIT_ARGS(in[-n], in[0]));
     case FRIT_PY_DICT_ADD:
-        return done(ev, frit_set_item(ev, in[-n], in[0], in[1]));
+        return frit_none_if(ev, frit_set_item(ev, in[-n], in[0], in[1]));
     case FRIT_PY_DICT_UPDATE:
         return frit_call_helper(ev, "unite_in_place", FRIT_ARGS(in[-n], in[0]));
     case FRIT_PY_DICT_MERGE:

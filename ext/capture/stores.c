@@ -16,18 +16,13 @@ static frit_export new_export(frit_eval *ev)
     return (frit_export){.ev = ev, .exporter = {ev->boundary, ev->b, NULL}};
 }
 
-static bool is_appended(const frit_member *member)
-{
-    return member->owner->kind == FRIT_OBJECT_LIST && member == &member->owner->contents;
-}
-
 static bool publish(frit_export *x, frit_replayed *store)
 {
     frit_eval *ev = x->ev;
     const frit_value *value = store->member->value;
     x->has_identity = x->has_object = false;
     frit_result *result =
-        (is_appended(store->member) ? frit_export_contents : frit_export_with)(x, value);
+        (frit_holds_items(store->member) ? frit_export_contents : frit_export_with)(x, value);
     if (!result)
         return false;
     store->has_identity |= x->has_identity;
@@ -122,7 +117,7 @@ void frit_exit_with(frit_eval *ev, const frit_value *value)
 static frit_replay_kind replay_kind(const frit_member *member)
 {
     frit_object_kind kind = member->owner->kind;
-    return is_appended(member)            ? FRIT_REPLAY_EXTEND
+    return frit_holds_items(member)       ? FRIT_REPLAY_EXTEND
            : kind == FRIT_OBJECT_CELL     ? FRIT_REPLAY_CONTENTS
            : kind == FRIT_OBJECT_INSTANCE ? FRIT_REPLAY_ATTRIBUTE
                                           : FRIT_REPLAY_ITEM;

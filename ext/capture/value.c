@@ -55,6 +55,8 @@ const frit_value *frit_deferred(frit_eval *ev, const frit_value *callee, const f
 
 const frit_value *frit_array_value(frit_eval *ev, const frit_view *view, int flags)
 {
+    if (!view)
+        return NULL;
     return make(ev, (frit_value){.kind = FRIT_VALUE_ARRAY,
                                  .view = view,
                                  .flags = flags,
@@ -99,6 +101,16 @@ const frit_value *frit_bool_value(frit_eval *ev, bool truth)
 const frit_value *frit_none_value(frit_eval *ev)
 {
     return frit_constant_value(ev, Py_None);
+}
+
+const frit_value *frit_none_if(frit_eval *ev, bool done)
+{
+    return done ? frit_none_value(ev) : NULL;
+}
+
+const frit_value *frit_folded(frit_eval *ev, PyObject *result)
+{
+    return result ? frit_new_constant(ev, result) : frit_raise_pending(ev);
 }
 
 const frit_value *frit_new_constant(frit_eval *ev, PyObject *fresh)
@@ -270,6 +282,11 @@ PyTypeObject *frit_type_of(const frit_value *value)
 bool frit_is_list(const frit_value *value)
 {
     return value->kind == FRIT_VALUE_OBJECT && value->object->kind == FRIT_OBJECT_LIST;
+}
+
+bool frit_is_instance(const frit_value *value)
+{
+    return value->kind == FRIT_VALUE_OBJECT && value->object->kind == FRIT_OBJECT_INSTANCE;
 }
 
 bool frit_is_dict(const frit_value *value)

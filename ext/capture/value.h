@@ -87,7 +87,10 @@ const frit_value *frit_int_value(frit_eval *ev, int64_t number);
 const frit_value *frit_bool_value(frit_eval *ev, bool truth);
 const frit_value *frit_none_value(frit_eval *ev);
 
-/* A Python number's node is a bool, i64, f64 or c128. */
+/* None, or null if the work stopped. */
+const frit_value *frit_none_if(frit_eval *ev, bool done);
+
+/* Null for null. A Python number's node is a bool, i64, f64 or c128. */
 const frit_value *frit_scalar_value(frit_eval *ev, frit_node *node, bool python);
 const frit_value *frit_array_value(frit_eval *ev, const frit_view *view, int flags);
 
@@ -106,9 +109,16 @@ bool frit_is_python_number(const frit_value *value);
 
 /* What `type` gives. */
 PyTypeObject *frit_type_of(const frit_value *value);
+const char *frit_type_name(const frit_value *value);
 
 bool frit_is_list(const frit_value *value);
 bool frit_is_dict(const frit_value *value);
+bool frit_is_instance(const frit_value *value);
+
+static inline bool frit_is_named(PyObject *string, const char *text)
+{
+    return PyUnicode_CompareWithASCIIString(string, text) == 0;
+}
 
 static inline bool frit_is_constant(const frit_value *value, const PyObject *object)
 {

@@ -270,9 +270,7 @@ const frit_pattern *frit_widen(frit_merger *m, const frit_pattern *pattern,
 const frit_pattern *frit_widen_member(frit_merger *m, const frit_pattern *pattern,
                                       const frit_member *member)
 {
-    const frit_object *owner = member->owner;
-    bool contents = owner->kind == FRIT_OBJECT_LIST && member == &owner->contents;
-    return frit_widen(m, pattern, frit_exactly(m->ev, member->value), contents);
+    return frit_widen(m, pattern, frit_exactly(m->ev, member->value), frit_holds_items(member));
 }
 
 bool frit_has_other_type(frit_merger *m, const frit_pattern *pattern, const frit_value *value)

@@ -65,7 +65,7 @@ frit_node *frit_cast_number(frit_eval *ev, const frit_value *number, frit_dtype 
     if (!(number = frit_force(ev, number)))
         return NULL;
     if (!frit_is_numeric(number) || (number->view && number->view->rank))
-        return frit_break(ev, FRIT_BREAK_OPERANDS, "an element", frit_type_of(number)->tp_name);
+        return frit_break(ev, FRIT_BREAK_OPERANDS, "an element", frit_type_name(number));
     frit_node *x = frit_element_of(ev, number);
     return x ? frit_cast(ev->b, dtype, x) : frit_convert(ev, number, dtype);
 }
@@ -77,8 +77,8 @@ typedef struct {
 
 static const frit_value *cast_alternative(frit_eval *ev, void *data)
 {
-    frit_node *x = frit_cast_number(ev, ((cast *)data)->number, ((cast *)data)->dtype);
-    return x ? frit_scalar_value(ev, x, false) : NULL;
+    return frit_scalar_value(
+        ev, frit_cast_number(ev, ((cast *)data)->number, ((cast *)data)->dtype), false);
 }
 
 const frit_value *frit_inline_callback(frit_eval *ev, const frit_value *function,

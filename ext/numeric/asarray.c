@@ -11,9 +11,9 @@ bool frit_is_sequence(const frit_value *value)
            frit_is_list(value);
 }
 
-static bool needs_loop(frit_eval *ev, const frit_value *sequence)
+static bool needs_loop(const frit_value *sequence)
 {
-    return sequence->kind == FRIT_VALUE_RANGE || frit_is_run_time_list(ev, sequence);
+    return sequence->kind == FRIT_VALUE_RANGE || frit_is_run_time_list(sequence);
 }
 
 typedef struct {
@@ -89,10 +89,10 @@ static bool find_dtype(frit_eval *ev, conversion *c, const frit_value *value, bo
     if (frit_is_numeric(value))
         return c->requested || promote(ev, c, value, typical);
     if (!frit_is_sequence(value))
-        return frit_break(ev, FRIT_BREAK_OPERANDS, "asarray", frit_type_of(value)->tp_name);
+        return frit_break(ev, FRIT_BREAK_OPERANDS, "asarray", frit_type_name(value));
     if (value->kind == FRIT_VALUE_RANGE)
         return find_dtype(ev, c, frit_int_value(ev, 0), typical, depth + 1);
-    if (frit_is_run_time_list(ev, value))
+    if (frit_is_run_time_list(value))
         return find_dtype(ev, c, frit_typical_item(ev, value), true, depth + 1);
 
     int64_t count;
@@ -207,7 +207,7 @@ static bool fill(frit_eval *ev, const conversion *c, const frit_view *target,
         return false;
 
     int64_t count;
-    if (!needs_loop(ev, value) && frit_as_int(length, &count)) {
+    if (!needs_loop(value) && frit_as_int(length, &count)) {
         for (int64_t i = 0; i < count; i++)
             if (!fill_position(ev, c, target, value, INT(i)))
                 return false;
@@ -317,7 +317,7 @@ static const frit_value *convert(frit_eval *ev, const frit_value *value, const f
         return frit_array_value(ev, frit_operand_array(b, &number), 0);
     }
     if (!frit_is_sequence(value))
-        return frit_break(ev, FRIT_BREAK_OPERANDS, "asarray", frit_type_of(value)->tp_name);
+        return frit_break(ev, FRIT_BREAK_OPERANDS, "asarray", frit_type_name(value));
 
     return convert_sequence(ev, (conversion){value, dtype, dtype ? *dtype : if_empty, may_fork});
 }

@@ -139,27 +139,22 @@ static const frit_value *get_flat(frit_eval *ev, const frit_value *owner)
     return proxy(ev, owner, "flatiter");
 }
 
-static bool is_named(PyObject *name, const char *text)
-{
-    return !PyUnicode_CompareWithASCIIString(name, text);
-}
-
 static const frit_value *get_through_proxy(frit_eval *ev, const frit_value *owner, PyObject *name)
 {
     const frit_value *array = frit_force(ev, owner->items[1]);
-    bool fortran = is_named(name, "f_contiguous") || is_named(name, "fortran");
+    bool fortran = frit_is_named(name, "f_contiguous") || frit_is_named(name, "fortran");
     if (!array)
         return NULL;
     if (frit_type_of(owner) == &PyArrayIter_Type) {
-        if (is_named(name, "base"))
+        if (frit_is_named(name, "base"))
             return array;
-    } else if (fortran || is_named(name, "c_contiguous") || is_named(name, "contiguous")) {
+    } else if (fortran || frit_is_named(name, "c_contiguous") ||
+               frit_is_named(name, "contiguous")) {
         return frit_scalar_value(ev, frit_is_contiguous(ev->b, array->view, fortran), true);
-    } else if (is_named(name, "writeable")) {
+    } else if (frit_is_named(name, "writeable")) {
         return frit_bool_value(ev, !(array->flags & FRIT_IS_READ_ONLY));
     }
-    return frit_break(ev, FRIT_BREAK_ATTRIBUTE, PyUnicode_AsUTF8(name),
-                      frit_type_of(owner)->tp_name);
+    return frit_break(ev, FRIT_BREAK_ATTRIBUTE, PyUnicode_AsUTF8(name), frit_type_name(owner));
 }
 
 static const struct {
@@ -211,7 +206,7 @@ bool frit_numeric_attribute(frit_eval *ev, const frit_value *owner, PyObject *na
 
     size_t count = frit_is_python_number(owner) ? PYTHON_GETTERS : FRIT_COUNT(getters);
     for (size_t k = 0; k < count; k++) {
-        if (is_named(name, getters[k].name)) {
+        if (frit_is_named(name, getters[k].name)) {
             *result = getters[k].get(ev, owner);
             return true;
         }
@@ -251,11 +246,11 @@ static bool set_shape(frit_eval *ev, const frit_value *array, const frit_value *
 bool frit_numeric_set_attribute(frit_eval *ev, const frit_value *owner, PyObject *name,
                                 const frit_value *value)
 {
-    if (owner->view && is_named(name, "shape"))
+    if (owner->view && frit_is_named(name, "shape"))
         return set_shape(ev, owner, value);
-    bool imaginary = is_named(name, "imag");
+    bool imaginary = frit_is_named(name, "imag");
     if (!owner->view ||
-        !(imaginary ? frit_dtype_in(frit_dtype_of(owner), FRIT_C) : is_named(name, "real")))
+        !(imaginary ? frit_dtype_in(frit_dtype_of(owner), FRIT_C) : frit_is_named(name, "real")))
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "assigning this attribute");
     const frit_value *part = get_part(ev, owner, imaginary);
     return part && frit_numeric_set_item(ev, part, frit_constant_value(ev, Py_Ellipsis), value);

@@ -36,7 +36,7 @@ static const frit_value *to_python_number(frit_eval *ev, PyTypeObject *type, con
         node = frit_python_int(ev, node);
     else if (type != &PyBool_Type)
         node = frit_cast(ev->b, type == &PyFloat_Type ? FRIT_F64 : FRIT_C128, node);
-    return node ? frit_scalar_value(ev, node, true) : NULL;
+    return frit_scalar_value(ev, node, true);
 }
 
 static const frit_value *make_complex(frit_eval *ev, const frit_value *const values[2])
@@ -57,20 +57,7 @@ static const frit_value *to_numpy_scalar(frit_eval *ev, frit_dtype dtype, const 
 {
     if (!frit_is_numeric(x) || (x->view && x->view->rank))
         return frit_as_any_array(ev, x, &dtype);
-    frit_node *node = frit_convert(ev, x, dtype);
-    return node ? frit_scalar_value(ev, node, false) : NULL;
-}
-
-/* Has Python make a call that is pure. */
-static const frit_value *fold(frit_eval *ev, PyObject *callee, const frit_args *args)
-{
-    PyObject **objects = FRIT_NEW(ev->ctx, PyObject *, (size_t)args->count);
-    for (int i = 0; i < args->count; i++)
-        if (!(objects[i] = frit_demand(ev, args->values[i], "the argument")))
-            return NULL;
-    size_t positional = (size_t)frit_positional(args);
-    PyObject *result = PyObject_Vectorcall(callee, objects, positional, args->keywords);
-    return result ? frit_constant_value(ev, frit_keep(ev, result)) : frit_raise_pending(ev);
+    return frit_scalar_value(ev, frit_convert(ev, x, dtype), false);
 }
 
 static bool are_numeric(const frit_args *args, int count)
@@ -103,7 +90,7 @@ static bool call_type(frit_eval *ev, PyTypeObject *type, const frit_args *args,
     bool is_numpys = is_scalar_type((PyObject *)type, &dtype);
 
     if (type == &PyArrayDescr_Type || ((is_pythons || is_numpys) && are_text(args)))
-        *result = fold(ev, (PyObject *)type, args);
+        *result = frit_fold_call(ev, (PyObject *)type, args, "the argument");
     else if (is_pythons && are_numeric(args, 1))
         *result = to_python_number(ev, type, args->values[0]);
     else if (type == &PyComplex_Type && are_numeric(args, 2))
@@ -180,10 +167,10 @@ static bool call_descriptor(frit_eval *ev, PyObject *descriptor, const frit_args
 {
     PyTypeObject *owner = PyDescr_TYPE(descriptor);
     PyObject *name = PyDescr_NAME(descriptor);
-    if (owner == &PyUFunc_Type && !PyUnicode_CompareWithASCIIString(name, "at"))
+    if (owner == &PyUFunc_Type && frit_is_named(name, "at"))
         *result = frit_ufunc_at(ev, args);
     else if ((owner == &PyArray_Type || owner == &PyGenericArrType_Type) && args->count &&
-             !args->keywords && !PyUnicode_CompareWithASCIIString(name, "item") &&
+             !args->keywords && frit_is_named(name, "item") &&
              PyType_IsSubtype(frit_type_of(args->values[0]), owner))
         *result = call_item(ev, args);
     else
@@ -195,10 +182,10 @@ static const frit_value *call_can_cast(frit_eval *ev, PyObject *callee, frit_arg
 {
     const frit_value **values =
         FRIT_COPY(ev->ctx, const frit_value *, args.values, (size_t)args.count);
-    if (frit_positional(&args) && frit_is_numeric(values[0]) && !frit_is_python_number(values[0]))
+    if (frit_positional(&args) && frit_is_numpys(values[0]))
         values[0] = frit_constant_value(ev, frit_descriptor(frit_dtype_of(values[0])));
     args.values = values;
-    return fold(ev, callee, &args);
+    return frit_fold_call(ev, callee, &args, "the argument");
 }
 
 bool frit_numeric_call(frit_eval *ev, PyObject *callee, const frit_args *args,

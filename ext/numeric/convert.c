@@ -121,7 +121,7 @@ const frit_value *frit_python_number(frit_eval *ev, frit_node *x)
         x = frit_python_int(ev, x);
     else if (frit_node_in(x, FRIT_FC))
         x = frit_cast(ev->b, frit_node_in(x, FRIT_F) ? FRIT_F64 : FRIT_C128, x);
-    return x ? frit_scalar_value(ev, x, true) : NULL;
+    return frit_scalar_value(ev, x, true);
 }
 
 frit_node *frit_numeric_truth(frit_eval *ev, const frit_value *x)
@@ -143,13 +143,13 @@ frit_node *frit_numeric_truth(frit_eval *ev, const frit_value *x)
 frit_node *frit_numeric_index(frit_eval *ev, const frit_value *x)
 {
     if (!frit_is_numeric(x))
-        return frit_break(ev, FRIT_BREAK_OPERANDS, "index", frit_type_of(x)->tp_name);
+        return frit_break(ev, FRIT_BREAK_OPERANDS, "index", frit_type_name(x));
     bool integer = frit_is_python_number(x)
                        ? PyType_IsSubtype(frit_type_of(x), &PyLong_Type)
                        : frit_dtype_in(frit_dtype_of(x), FRIT_I) && !(x->view && x->view->rank);
     if (!integer)
         return frit_raise(ev, PyExc_TypeError, "'%s' object cannot be interpreted as an integer",
-                          frit_type_of(x)->tp_name);
+                          frit_type_name(x));
     frit_node *node = frit_element_of(ev, x);
     return node ? frit_python_int(ev, node)
                 : frit_break(ev, FRIT_BREAK_UNSUPPORTED, "an int of more than 64 bits");

@@ -15,6 +15,14 @@ static inline bool frit_is_numeric(const frit_value *value)
            frit_is_python_number(value);
 }
 
+/* A NumPy scalar or an array. */
+static inline bool frit_is_numpys(const frit_value *value)
+{
+    return frit_is_numeric(value) && !frit_is_python_number(value);
+}
+
+const char *frit_operator_symbol(frit_operator op);
+
 /* Operators, of which at least one operand is numeric. `@`, and repeating a sequence by an integer
  * scalar, are not among them. */
 

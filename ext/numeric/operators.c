@@ -39,26 +39,11 @@ static bool is_pythons(const frit_value *x, const frit_value *y)
             (frit_type_of(x) == &PyComplex_Type && frit_type_of(y) == &PyDoubleArrType_Type));
 }
 
-static bool is_numpys(const frit_value *x)
-{
-    return frit_is_numeric(x) && !frit_is_python_number(x);
-}
-
 /* Whether NumPy takes the operation, making an array of a sequence if need be. */
 static bool numpy_takes(const frit_value *x, const frit_value *y)
 {
-    return (is_numpys(x) && (frit_is_numeric(y) || frit_is_sequence(y))) ||
-           (is_numpys(y) && (frit_is_numeric(x) || frit_is_sequence(x)));
-}
-
-static void *refuse(frit_eval *ev, const char *symbol, const frit_value *x, const frit_value *y)
-{
-    const char *types =
-        frit_format(ev->ctx, "'%s' and '%s'", frit_type_of(x)->tp_name, frit_type_of(y)->tp_name);
-    if (frit_is_constant(x, Py_None) || frit_is_constant(y, Py_None))
-        return frit_raise(ev, PyExc_TypeError, "unsupported operand type(s) for %s: %s", symbol,
-                          types);
-    return frit_break(ev, FRIT_BREAK_OPERANDS, symbol, types);
+    return (frit_is_numpys(x) && (frit_is_numeric(y) || frit_is_sequence(y))) ||
+           (frit_is_numpys(y) && (frit_is_numeric(x) || frit_is_sequence(x)));
 }
 
 const frit_value *frit_numeric_unary(frit_eval *ev, frit_opcode op, const frit_value *x)
@@ -128,7 +113,7 @@ const frit_value *frit_numeric_binary(frit_eval *ev, frit_operator op, bool in_p
         (frit_is_sequence(x) || frit_is_sequence(y)) &&
         ((op == FRIT_OPERATOR_MUL && !x->view && !y->view) || (in_place && frit_is_list(x)));
     if (!numpy_takes(x, y) || sequence_decides || op == FRIT_OPERATOR_MATMUL)
-        return refuse(ev, frit_operator_symbol(op), x, y);
+        return frit_refuse_operands(ev, frit_operator_symbol(op), x, y);
 
     const frit_value *out = in_place && x->view ? x : NULL;
     if (op == FRIT_OPERATOR_POW && x->view)
@@ -145,7 +130,7 @@ const frit_value *frit_numeric_compare(frit_eval *ev, int op, const frit_value *
     if (numpy_takes(x, y))
         return apply(ev, comparison_ufuncs[op], x, y, NULL);
     if (!equality)
-        return refuse(ev, comparison_ufuncs[op], x, y);
+        return frit_refuse_operands(ev, comparison_ufuncs[op], x, y);
 
     const frit_value *number = frit_is_numeric(x) ? x : y, *other = number == x ? y : x;
     bool unlike = frit_is_constant(other, Py_None) ||
@@ -153,5 +138,5 @@ const frit_value *frit_numeric_compare(frit_eval *ev, int op, const frit_value *
                    (frit_is_sequence(other) || frit_type_of(other) == &PyUnicode_Type));
     if (unlike && !number->view)
         return frit_bool_value(ev, op == Py_NE);
-    return frit_break(ev, FRIT_BREAK_OPERANDS, comparison_ufuncs[op], frit_type_of(other)->tp_name);
+    return frit_break(ev, FRIT_BREAK_OPERANDS, comparison_ufuncs[op], frit_type_name(other));
 }

@@ -19,7 +19,7 @@ const char *frit_operator_symbol(frit_operator op)
 
 static const frit_value *python(frit_eval *ev, frit_node *node)
 {
-    return node ? frit_scalar_value(ev, node, true) : NULL;
+    return frit_scalar_value(ev, node, true);
 }
 
 /* Bool, i64, f64 or c128, which are numbered in the order of Python's promotion. */
@@ -210,36 +210,31 @@ static frit_node *mixed_binary(frit_builder *b, frit_op op, frit_node *x, frit_n
     return OP(COMPLEX, frit_binary(b, op, OP(REAL, x), OP(REAL, y)), imag);
 }
 
-static frit_node *inexact_binary(frit_eval *ev, frit_operator operator, frit_node * x, frit_node *y,
+static frit_node *inexact_binary(frit_eval *ev, frit_operator op, frit_node *x, frit_node *y,
                                  const frit_dtype widths[2])
 {
+    static const frit_op scalar_ops[] = {
+        [FRIT_OPERATOR_ADD] = FRIT_OP_ADD,           [FRIT_OPERATOR_SUB] = FRIT_OP_SUB,
+        [FRIT_OPERATOR_MUL] = FRIT_OP_MUL,           [FRIT_OPERATOR_TRUEDIV] = FRIT_OP_DIV,
+        [FRIT_OPERATOR_FLOORDIV] = FRIT_OP_FLOORDIV, [FRIT_OPERATOR_MOD] = FRIT_OP_MOD,
+    };
     frit_builder *b = ev->b;
     bool is_complex = frit_node_in(x, FRIT_C), real_first = widths[0] != FRIT_C128;
-    frit_op op;
+    bool adds_or_multiplies =
+        op == FRIT_OPERATOR_ADD || op == FRIT_OPERATOR_SUB || op == FRIT_OPERATOR_MUL;
+    bool divides = op == FRIT_OPERATOR_TRUEDIV;
+    bool floors = op == FRIT_OPERATOR_FLOORDIV || op == FRIT_OPERATOR_MOD;
 
-    if (operator== FRIT_OPERATOR_POW)
+    if (op == FRIT_OPERATOR_POW)
         return is_complex ? complex_power(ev, x, y) : float_power(ev, x, y, widths[1] != FRIT_F64);
-    if (operator== FRIT_OPERATOR_ADD)
-        op = FRIT_OP_ADD;
-    else if (operator== FRIT_OPERATOR_SUB)
-        op = FRIT_OP_SUB;
-    else if (operator== FRIT_OPERATOR_MUL)
-        op = FRIT_OP_MUL;
-    else if (operator== FRIT_OPERATOR_TRUEDIV)
-        op = FRIT_OP_DIV;
-    else if (operator== FRIT_OPERATOR_FLOORDIV && !is_complex)
-        op = FRIT_OP_FLOORDIV;
-    else if (operator== FRIT_OPERATOR_MOD && !is_complex)
-        op = FRIT_OP_MOD;
-    else
-        return bad_operands(ev, frit_operator_symbol(operator));
-
-    if (op != FRIT_OP_ADD && op != FRIT_OP_SUB && op != FRIT_OP_MUL && !ensure_divisor(ev, y))
+    if (!adds_or_multiplies && !divides && (!floors || is_complex))
+        return bad_operands(ev, frit_operator_symbol(op));
+    if (!adds_or_multiplies && !ensure_divisor(ev, y))
         return NULL;
     if (is_complex && Py_Version >= 0x030E0000 && widths[0] != widths[1] &&
-        !(op == FRIT_OP_DIV && real_first))
-        return mixed_binary(b, op, x, y, real_first);
-    return is_complex && op == FRIT_OP_DIV ? complex_quotient(b, x, y) : frit_binary(b, op, x, y);
+        !(divides && real_first))
+        return mixed_binary(b, scalar_ops[op], x, y, real_first);
+    return is_complex && divides ? complex_quotient(b, x, y) : frit_binary(b, scalar_ops[op], x, y);
 }
 
 const frit_value *frit_python_binary(frit_eval *ev, frit_operator op, const frit_value *x,

@@ -17,6 +17,4 @@ const frit_value *frit_python_compare(frit_eval *ev, int comparison, const frit_
 /* `pow(x, y, modulus)`, for ints. */
 const frit_value *frit_python_modular_power(frit_eval *ev, const frit_value *const operands[3]);
 
-const char *frit_operator_symbol(frit_operator op);
-
 #endif

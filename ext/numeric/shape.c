@@ -29,8 +29,7 @@ const frit_value *frit_shape_value(frit_eval *ev, const frit_dims *shape)
 
 bool frit_allow_rank(frit_eval *ev, size_t rank)
 {
-    return rank <= FRIT_MAX_RANK || frit_break(ev, FRIT_BREAK_LIMIT, "the rank of an array",
-                                               frit_format(ev->ctx, "%d", FRIT_MAX_RANK));
+    return rank <= FRIT_MAX_RANK || frit_break_limit(ev, "the rank of an array", FRIT_MAX_RANK);
 }
 
 bool frit_read_integers(frit_eval *ev, const frit_value *value, frit_dims *integers)

@@ -22,7 +22,7 @@ static bool classify(frit_eval *ev, const frit_value *value, item *it)
         bool is_slice = value->kind == FRIT_VALUE_SLICE, is_none = frit_is_constant(value, Py_None);
         *it = (item){is_slice ? SLICE : is_none ? NEW_AXIS : ELLIPSIS, value, is_slice};
         return is_slice || is_none || frit_is_constant(value, Py_Ellipsis) ||
-               frit_break(ev, FRIT_BREAK_OPERANDS, "index", frit_type_of(value)->tp_name);
+               frit_break(ev, FRIT_BREAK_OPERANDS, "index", frit_type_name(value));
     }
 
     frit_dtype dtype;
@@ -172,7 +172,7 @@ bool frit_read_subscript(frit_eval *ev, const frit_view *view, const frit_value 
 static bool ensure_subscriptable(frit_eval *ev, const frit_value *owner, const char *what)
 {
     return owner->view || frit_raise(ev, PyExc_TypeError, "'%s' object does not support %s",
-                                     frit_type_of(owner)->tp_name, what);
+                                     frit_type_name(owner), what);
 }
 
 static const frit_value *item_value(frit_eval *ev, const frit_value *owner, const frit_view *view,
@@ -193,8 +193,7 @@ const frit_value *frit_numeric_get_item(frit_eval *ev, const frit_value *owner,
         return NULL;
     if (s.is_element || !s.is_advanced)
         return item_value(ev, owner, s.view, s.is_element);
-    const frit_view *result = frit_gather(ev, &s);
-    return result ? frit_array_value(ev, result, 0) : NULL;
+    return frit_array_value(ev, frit_gather(ev, &s), 0);
 }
 
 const frit_value *frit_numeric_row(frit_eval *ev, const frit_value *array, frit_node *position)

@@ -288,13 +288,13 @@ static bool read_keyword(frit_eval *ev, frit_ufunc_call *call, PyObject *name,
                          const frit_value *value)
 {
     frit_dtype dtype;
-    if (!PyUnicode_CompareWithASCIIString(name, "out"))
+    if (frit_is_named(name, "out"))
         return read_outputs(ev, call, value);
-    if (!PyUnicode_CompareWithASCIIString(name, "where"))
+    if (frit_is_named(name, "where"))
         return read_where(ev, call, value);
-    if (!PyUnicode_CompareWithASCIIString(name, "casting"))
+    if (frit_is_named(name, "casting"))
         return (call->casting = frit_demand(ev, value, "the casting rule"));
-    if (PyUnicode_CompareWithASCIIString(name, "dtype"))
+    if (!frit_is_named(name, "dtype"))
         return refuse(ev, call, "only out, where, dtype and casting may be named");
     if (frit_is_constant(value, Py_None))
         return true;
