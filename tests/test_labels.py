@@ -1,3 +1,6 @@
+import re
+
+import numpy as np
 import pytest
 
 import frit
@@ -90,3 +93,21 @@ def test_a_long_chain_is_spelled_whole():
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_capture_names_the_steps_that_it_takes():
+    def double(a):
+        return 2 * a
+
+    def outer(a):
+        b = a + 1 if a[0] > 0 else a - 1
+        if b[1] > 0:
+            b[0] = double(b)[2]
+        return np.cumsum(b)
+
+    jitted = frit.jit(outer, fullgraph=True)
+    jitted(np.ones(40))
+    text = frit._jit.site_of(jitted).variants[0].record.capture.graph
+    assert all(f"; {name} " in text for name in ("↰outer", "↱outer", "✓↓outer", "↳double"))
+    assert re.search(r'"double" at &\d+ by resolve', text)
+    assert re.search(r'"cumsum" at &\d+ by GenMetaFuncGraph', text)

@@ -156,9 +156,9 @@ static void place_members(arrangement *a, const block *header, const frit_code_l
         block *member = a->ordered.items[order];
         if (member->loop == header) {
             member->position = a->placed_count++;
-            a->placed[member->position] =
-                (frit_code_block){(int)member->draft->instructions.count,
-                                  member->draft->instructions.items, .loop = loop};
+            a->placed[member->position] = (frit_code_block){
+                (int)member->draft->instructions.count, member->draft->instructions.items,
+                .loop = loop, .depth = member->draft->depth};
         } else if (member->in_cycle && member->outer_loop == header) {
             place_loop(a, member, loop);
         }

@@ -131,6 +131,7 @@ typedef struct {
     const frit_instruction *instructions;
     int next[2];                /* Block indices, or -1. Only an edge to a header goes backwards. */
     const frit_code_loop *loop; /* The innermost that holds the block, or null. */
+    int depth;                  /* Of the stack, on entry. */
     const bool *live;           /* By slot: whether its value on entry may be read. */
 } frit_code_block;
 

@@ -57,6 +57,14 @@ static frit_node *decide(frit_eval *ev, frit_node *condition, bool specialise)
     return frit_truth(ev->b, holds);
 }
 
+/* Whether the arms of the block's branch each compute a value and meet, as in `a if c else b`. */
+static bool chooses_a_value(const frit_code *code, const frit_code_block *block)
+{
+    const frit_code_block *yes = &code->blocks[block->next[0]], *no = &code->blocks[block->next[1]];
+    return yes->next[0] >= 0 && yes->next[0] == no->next[0] && yes->depth == no->depth &&
+           code->blocks[yes->next[0]].depth > yes->depth;
+}
+
 typedef void arm_function(frit_eval *ev, frit_frame *frame, const frit_code_block *block,
                           bool taken);
 
@@ -77,15 +85,17 @@ static void branch(frit_eval *ev, frit_frame *frame, const frit_code_block *bloc
     const frit_origin *context = frame->context;
     int depth = frame->depth;
     size_t earlier = ev->machine->pending.count;
+    bool is_expression = chooses_a_value(frame->code, block);
     frit_node *construct = frit_begin_if(ev->b, condition);
-    frit_set_context(ev, frame, context, FRIT_STEP_IF_TRUE);
+    frit_set_context(ev, frame, context, is_expression ? FRIT_STEP_IFEXP_TRUE : FRIT_STEP_IF_TRUE);
     arm(ev, frame, block, true);
     if (frit_unwinding(ev))
         return;
     frit_begin_else(ev->b, construct);
     frit_travel(&ev->machine->heap, fork);
     frame->depth = depth;
-    frit_set_context(ev, frame, context, FRIT_STEP_IF_FALSE);
+    frit_set_context(ev, frame, context,
+                     is_expression ? FRIT_STEP_IFEXP_FALSE : FRIT_STEP_IF_FALSE);
     arm(ev, frame, block, false);
     for (size_t k = earlier; k < ev->machine->pending.count; k++)
         ev->machine->pending.items[k].starts_arm = true;

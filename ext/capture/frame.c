@@ -172,6 +172,19 @@ static void set_up_locals(frit_eval *ev, frit_frame *frame, const frit_value *co
     frame->stack = FRIT_NEW(ev->ctx, const frit_value *, code->stack_size + 1);
 }
 
+/* Labels start again from the callee's name, unless it only serves another of frit's own. */
+static frit_origin *inlined_origin(frit_eval *ev, const frit_frame *frame)
+{
+    const frit_origin *call = ev->b->origin;
+    if (!frame->internal || !frame->caller->internal) {
+        frit_step step = frame->internal ? FRIT_STEP_GEN_META_FUNC_GRAPH : FRIT_STEP_RESOLVE;
+        frit_origin *callee = frit_origin_derive(ev->graph, call, step);
+        callee->name = frame->position.function;
+        call = callee;
+    }
+    return frit_origin_derive(ev->graph, call, FRIT_STEP_INLINE);
+}
+
 static void set_up_origins(frit_eval *ev, frit_frame *frame)
 {
     const PyCodeObject *code = frame->python_code;
@@ -182,9 +195,8 @@ static void set_up_origins(frit_eval *ev, frit_frame *frame)
         .internal = frame->internal,
         .caller = frame->caller ? ev->b->origin->position : NULL,
     };
-    frit_origin *origin = frame->caller
-                              ? frit_origin_derive(ev->graph, ev->b->origin, FRIT_STEP_INLINE)
-                              : frit_origin_new(ev->graph, NULL, NULL);
+    frit_origin *origin =
+        frame->caller ? inlined_origin(ev, frame) : frit_origin_new(ev->graph, NULL, NULL);
     origin->name = frame->position.function;
     origin->position = FRIT_COPY(ev->ctx, frit_position, &frame->position, 1);
     frame->scope = frame->context = origin;
