@@ -40,7 +40,7 @@ static const frit_value *call_differentiably(frit_eval *ev, const frit_args *arg
     const frit_origin *origin = ev->b->origin;
     m->definition_of = lookup;
     m->definitions = cache;
-    ev->b->origin = frit_origin_derive(ev->graph, origin, FRIT_STEP_EXPAND_J);
+    ev->b->origin = frit_gradient_origin(ev->graph, origin);
     const frit_value *result = frit_invoke(ev, args->values[0], &(frit_args){0});
     m->definition_of = usual_lookup;
     m->definitions = usual_cache;

@@ -9,6 +9,9 @@
 
 #include "ir/builder.h"
 
+/* The root of the labels of a gradient that is asked for at `request`. */
+const frit_origin *frit_gradient_origin(frit_graph *g, const frit_origin *request);
+
 /* The inputs are real float arrays, or scalar params. */
 void frit_mark_inputs(frit_builder *b, int count, frit_node *const inputs[]);
 

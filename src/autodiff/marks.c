@@ -12,6 +12,13 @@ frit_mark frit_mark_of(const frit_graph *g, const frit_node *statement)
     return FRIT_MARK_NONE;
 }
 
+const frit_origin *frit_gradient_origin(frit_graph *g, const frit_origin *request)
+{
+    frit_origin *root = frit_origin_derive(g, request, FRIT_STEP_EXPAND_J);
+    root->name = "grad";
+    return root;
+}
+
 static void append(frit_builder *b, frit_nodes *operands, int count, frit_node *const more[])
 {
     for (int k = 0; k < count; k++)

@@ -91,7 +91,7 @@ bool frit_output_gradients(frit_graph *g, const char *output, int count, const c
             return false;
 
     frit_builder b = frit_builder_before(g, g->body->first);
-    b.origin = frit_origin_derive(g, set->origin, FRIT_STEP_EXPAND_J);
+    b.origin = frit_gradient_origin(g, set->origin);
     frit_mark_inputs(&b, count, inputs);
     b = (frit_builder){g, set->region, set, set->facts, b.origin};
     frit_mark_gradient(&b, set->args[0], count, inputs, gradients);
