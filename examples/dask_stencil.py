@@ -1,6 +1,6 @@
 """Smooth a field block by block on a local Dask cluster, and add up the workers' timers.
 
-Needs `pip install 'frit[dask]'`. The cluster listens on loopback only.
+Needs `pip install '.[dask]'`. The cluster listens on loopback only.
 """
 
 import dask.array as da
