@@ -94,7 +94,8 @@ fuzz: $(VENV)/ready
 		-DFRIT_PYTHON=OFF -DFRIT_FUZZERS=ON -DFRIT_SANITIZE=address,undefined,fuzzer-no-link
 	$(RUN) cmake --build build/fuzz --target $(FUZZERS)
 	cd build/fuzz && for name in $(FUZZERS); do mkdir -p corpus/$$name && \
-		./$$name -max_total_time=$(FUZZ_SECONDS) corpus/$$name ../../tests/c/data || exit; done
+		./$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 corpus/$$name \
+			../../tests/fuzz/seeds ../../tests/c/data || exit; done
 
 # The inner loop, with your own cmake, ninja and NumPy
 
