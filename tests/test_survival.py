@@ -47,6 +47,66 @@ def test_ctrl_c_ends_a_loop_that_would_take_years(run, loop):
     assert run(script) == "2"
 
 
+def test_ctrl_c_ends_the_passes(run, tmp_path):
+    compiler = tmp_path / "cc"
+    compiler.write_text("#!/bin/sh\nexit 1\n")
+    compiler.chmod(0o700)
+    script = """
+        import os, signal
+
+        def interrupt_while_the_passes_have_their_thread(*_):
+            if len(os.listdir("/proc/self/task")) > threads:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                raise KeyboardInterrupt
+
+        exec("def f(x):\\n" + "    x = np.sin(x) - x.sum()\\n" * 1000 + "    return x.sum()")
+        threads = len(os.listdir("/proc/self/task"))
+        signal.signal(signal.SIGALRM, interrupt_while_the_passes_have_their_thread)
+        for function in f, frit.grad(f):
+            signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+            try:
+                frit.jit(function, fullgraph=True)(np.ones(100))
+            except KeyboardInterrupt:
+                print(len(os.listdir("/proc/self/task")) <= threads + 1)
+    """
+    assert run(script, FRIT_CC=str(compiler)).split() == ["True", "True"]
+
+
+def test_ctrl_c_is_never_lost_and_spoils_nothing(run):
+    """It arrives in each Python function in turn, of those that two calls run."""
+    script = """
+        import itertools, sys, time
+
+        def interrupt(frame, event, _):
+            global countdown
+            countdown -= 1
+            if countdown == 0:
+                raise KeyboardInterrupt
+
+        def f(a):
+            return np.cumsum(a * a).sum()
+
+        a = np.arange(8.0)
+        frit.jit(f, fullgraph=True)(a)
+        for victim in itertools.count(1):
+            jitted, countdown = frit.jit(f, fullgraph=True), victim
+            errstate = np.errstate(all="ignore")
+            try:
+                sys.settrace(interrupt)
+                jitted(a)
+                with errstate:
+                    jitted(a)
+                sys.settrace(None)
+                time.sleep(0)
+            except KeyboardInterrupt:
+                assert jitted(a) == f(a), victim
+            else:
+                break
+        print(victim > 20, countdown > 0)
+    """
+    assert run(script) == "True True"
+
+
 def test_a_failed_allocation_raises_and_leaks_nothing(run):
     script = """
         import os
@@ -86,6 +146,28 @@ def test_the_interpreter_exits_while_kernels_run(run):
         f(a.copy(), 40)
         threading.Thread(target=f, args=(a, 10**12), daemon=True).start()
         while not a[-1]:
+            pass
+        print("leaving")
+    """
+    assert run(script, FRIT_NUM_THREADS="3") == "leaving"
+
+
+def test_the_interpreter_exits_slowly_while_threads_share_a_long_sub_kernel(run):
+    script = """
+        import threading, time
+
+        @frit.jit(fullgraph=True)
+        def f(a, n):
+            a[:] = np.cos(a[:, None] * np.arange(n)).sum(axis=1)
+
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+
+        a, threading.slow = np.zeros(1_000_000), Slow()
+        f(a.copy(), 40)
+        threading.Thread(target=f, args=(a, 10**6), daemon=True).start()
+        while not a[0]:
             pass
         print("leaving")
     """

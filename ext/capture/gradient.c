@@ -200,10 +200,11 @@ void frit_finish_gradients(frit_eval *ev)
     if (!ev->machine->differentiates || frit_unwinding(ev) ||
         frit_protect_on_large_stack(ev->ctx, expand, &e))
         return;
-    if (e.obstacle.reason) {
+    if (e.obstacle.reason && !PyErr_Occurred()) {
         blame(ev, e.obstacle);
-    } else {
-        PyErr_NoMemory();
-        ev->machine->stop = FRIT_STOP_ERROR;
+        return;
     }
+    if (!PyErr_Occurred())
+        PyErr_NoMemory();
+    ev->machine->stop = FRIT_STOP_ERROR;
 }

@@ -9,7 +9,6 @@
 
 typedef struct {
     frit_variant *variant;
-    PyThreadState *released;
 
     frit_source source;
     const char *graph_text;
@@ -49,14 +48,6 @@ static bool translate(void *data)
     return true;
 }
 
-bool frit_signal_arrived(void *released)
-{
-    PyEval_RestoreThread(released);
-    bool raised = PyErr_CheckSignals() < 0;
-    PyEval_SaveThread();
-    return raised;
-}
-
 static bool compile(job *j)
 {
     frit_variant *variant = j->variant;
@@ -66,8 +57,7 @@ static bool compile(job *j)
         !(variant->profile = frit_profile_new(j->source.kernels.count, j->outline.count)))
         return frit_fail(&variant->ctx, FRIT_ERR_MEMORY, "out of memory");
     frit_compile_request request = {j->source.text, variant->boundary.settings,
-                                    variant->options.compile_options, frit_signal_arrived,
-                                    j->released};
+                                    variant->options.compile_options};
     return frit_compile(&variant->ctx, &request, &variant->library);
 }
 
@@ -122,9 +112,10 @@ static PyObject *failure_of(const job *j)
 
 PyObject *frit_build_variant(frit_variant *variant)
 {
-    job j = {variant, PyEval_SaveThread()};
+    job j = {variant};
+    variant->ctx.host = PyEval_SaveThread();
     bool compiled = compile(&j);
-    PyEval_RestoreThread(j.released);
+    PyEval_RestoreThread(variant->ctx.host);
 
     PyObject *outcome = compiled ? facts_of(&j) : failure_of(&j);
     frit_drop_graph(variant);

@@ -18,7 +18,7 @@ static const char *read_line(frit_boundary *bd, PyObject *linecache, const frit_
     PyObject *line = PyObject_CallMethod(linecache, "getline", "Ni",
                                          PyUnicode_DecodeFSDefault(position->file), position->line);
     const char *text = line ? PyUnicode_AsUTF8(frit_boundary_keep(bd, line)) : NULL;
-    PyErr_Clear(); /* A comment is not worth failing for. */
+    frit_forget_error(); /* A comment is not worth failing for. */
     return text ? frit_trim(bd->graph->ctx, text, strlen(text)) : "";
 }
 
@@ -75,15 +75,12 @@ static PyObject *failure_of(const job *j)
 PyObject *frit_export_variant(frit_variant *variant, frit_python_call *call, const char *folder,
                               const char *name)
 {
-    job j = {variant, call, {folder, name}};
-    j.request.how =
-        (frit_compile_request){.settings = variant->settings, .interrupted = frit_signal_arrived};
-
+    job j = {variant, call, {folder, name, .settings = variant->settings}};
     bool ok = frit_protect(&variant->ctx, prepare, &j);
     if (ok) {
-        j.request.how.data = PyEval_SaveThread();
+        variant->ctx.host = PyEval_SaveThread();
         ok = frit_protect(&variant->ctx, export, &j);
-        PyEval_RestoreThread(j.request.how.data);
+        PyEval_RestoreThread(variant->ctx.host);
     }
     PyObject *outcome = ok ? Py_NewRef(Py_None) : failure_of(&j);
     frit_drop_graph(variant);

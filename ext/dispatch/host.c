@@ -4,6 +4,7 @@
 #include "dispatch/inner_loop.h"
 #include "dispatch/launch.h"
 #include "dispatch/scratch.h"
+#include "dispatch/signals.h"
 
 #include <fenv.h>
 
@@ -53,27 +54,17 @@ static bool call_python(frit_run *run, const frit_callback *callee, const frit_s
     return returned;
 }
 
-static void take_gil(const frit_run *run)
-{
-    if (run->released)
-        PyEval_RestoreThread(run->released);
-}
-
-static void return_gil(const frit_run *run)
-{
-    if (run->released)
-        PyEval_SaveThread();
-}
-
 static int call(frit_launch *launch, int number, const frit_slot *slots)
 {
     frit_run *run = (frit_run *)launch;
     const frit_callback *callee = run->boundary->callbacks.items[number];
     bool succeeded;
     if (callee->call) {
-        take_gil(run);
+        if (run->released)
+            PyEval_RestoreThread(run->released);
         succeeded = call_python(run, callee, slots);
-        return_gil(run);
+        if (run->released)
+            PyEval_SaveThread();
     } else {
         succeeded = call_loop(callee, slots);
     }
@@ -84,11 +75,7 @@ static int call(frit_launch *launch, int number, const frit_slot *slots)
 
 static int interrupted(frit_launch *launch)
 {
-    frit_run *run = (frit_run *)launch;
-    take_gil(run);
-    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
-    return_gil(run);
-    return raised;
+    return frit_signal_arrived(((frit_run *)launch)->released);
 }
 
 const frit_host frit_python_host = {call, multiply, interrupted};

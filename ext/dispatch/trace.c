@@ -2,6 +2,7 @@
 #include "boundary/guard.h"
 #include "capture/capture.h"
 #include "config/config.h"
+#include "dispatch/signals.h"
 #include "dispatch/size.h"
 #include "dispatch/variant.h"
 #include "ir/print.h"
@@ -144,6 +145,7 @@ PyObject *frit_trace(const frit_trace_request *request, frit_python_call *call)
     frit_variant *variant = (frit_variant *)PyType_GenericAlloc(&frit_variant_type, 0);
     if (!variant)
         return NULL;
+    variant->ctx.interrupted = frit_signal_arrived;
     variant->settings = frit_current_settings();
     variant->borrowed = PyList_New(0);
 

@@ -46,9 +46,6 @@ PyObject *frit_trace(const frit_trace_request *request, frit_python_call *call);
  * pair (kind, message) if the function cannot be compiled. */
 PyObject *frit_build_variant(frit_variant *variant);
 
-/* Runs Python's signal handlers for a thread that has released the GIL. True if one raised. */
-bool frit_signal_arrived(void *released);
-
 void frit_drop_graph(frit_variant *variant);
 
 bool frit_guards_hold(const frit_variant *variant, frit_python_call *call,

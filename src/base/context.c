@@ -67,12 +67,17 @@ const char *frit_take_failure(frit_ctx *ctx)
     return frit_format(ctx, "%s", ctx->message);
 }
 
-_Noreturn void frit_out_of_memory(frit_ctx *ctx)
+static _Noreturn void escape(frit_ctx *ctx)
 {
     assert(ctx->escape && "allocation outside frit_protect");
+    longjmp(*ctx->escape, 1);
+}
+
+_Noreturn void frit_out_of_memory(frit_ctx *ctx)
+{
     ctx->error = FRIT_OK;
     frit_fail(ctx, FRIT_ERR_MEMORY, "out of memory");
-    longjmp(*ctx->escape, 1);
+    escape(ctx);
 }
 
 static frit_arena_block *add_block(frit_ctx *ctx, frit_arena_block **link, size_t capacity)
@@ -92,6 +97,8 @@ frit_arena_mark frit_mark_arena(frit_ctx *ctx)
 
 void *frit_allocate(frit_ctx *ctx, size_t count, size_t size)
 {
+    if (ctx->abandoned)
+        escape(ctx);
     if (size && count > SIZE_MAX / 2 / size)
         frit_out_of_memory(ctx);
     size_t bytes = count * size;

@@ -1,8 +1,8 @@
 /* context.h: the memory and the first failure of one compilation.
  *
  * Everything is allocated, zeroed, from one arena and released whole. Ordinary failures are
- * recorded and returned. Running out of memory alone jumps, to `frit_protect`, so that no
- * allocation needs a check: hold nothing but arena memory across one.
+ * recorded and returned. Only an allocation jumps, to `frit_protect`, when memory has run out or
+ * the work is abandoned. So none needs a check: hold nothing but arena memory across one.
  */
 #ifndef FRIT_BASE_CONTEXT_H
 #define FRIT_BASE_CONTEXT_H
@@ -40,7 +40,20 @@ typedef struct {
     jmp_buf *escape;
     frit_error error;
     char message[1024];
+
+    /* Whether the user has given up. May be null. */
+    bool (*interrupted)(void *host);
+    void *host;
+    _Atomic bool abandoned; /* Set from another thread, it ends the work at its next allocation. */
 } frit_ctx;
+
+/* For the thread that made the context to ask, this often, while it waits. */
+enum { FRIT_PATIENCE_MS = 20 };
+
+static inline bool frit_is_interrupted(const frit_ctx *ctx)
+{
+    return ctx->interrupted && ctx->interrupted(ctx->host);
+}
 
 void frit_ctx_release(frit_ctx *ctx);
 

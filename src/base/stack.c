@@ -1,6 +1,7 @@
 #include "base/stack.h"
 
 #include <pthread.h>
+#include <time.h>
 
 /* Only what is used of it is ever mapped. */
 enum { STACK_BYTES = 256 << 20 };
@@ -19,6 +20,30 @@ static void *run(void *data)
     return NULL;
 }
 
+static bool ends_soon(pthread_t thread)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += FRIT_PATIENCE_MS * 1000000L;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+static bool await_or_abandon(frit_ctx *ctx, pthread_t thread)
+{
+    do {
+        if (ends_soon(thread))
+            return true;
+    } while (!frit_is_interrupted(ctx));
+
+    ctx->abandoned = true;
+    pthread_join(thread, NULL);
+    ctx->abandoned = false;
+    ctx->error = FRIT_OK;
+    return frit_fail(ctx, FRIT_ERR_INTERRUPTED, "interrupted");
+}
+
 bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *data)
 {
     job j = {ctx, work, data, false};
@@ -26,10 +51,7 @@ bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, run, &j) == 0)
-        pthread_join(thread, NULL);
-    else
-        run(&j);
+    bool started = pthread_create(&thread, &attributes, run, &j) == 0;
     pthread_attr_destroy(&attributes);
-    return j.ok;
+    return started ? await_or_abandon(ctx, thread) && j.ok : frit_protect(ctx, work, data);
 }

@@ -4,7 +4,8 @@
 
 #include "base/context.h"
 
-/* As `frit_protect`, but on a thread with a large stack, for which it waits. */
+/* As `frit_protect`, but on a thread with a large stack, for which it waits. Fails with
+ * FRIT_ERR_INTERRUPTED if the user gives up meanwhile. */
 bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *data);
 
 #endif

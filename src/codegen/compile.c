@@ -72,7 +72,8 @@ static bool take_turn(job *j)
         return true;
     j->lock_path = frit_format(j->ctx, "%s.lock", j->entry);
     j->lock = open(j->lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (j->lock >= 0 && frit_wait_for(j->request, try_lock, j) == FRIT_WAIT_INTERRUPTED)
+    if (j->lock >= 0 &&
+        frit_wait_for(j->ctx, j->request->settings, try_lock, j) == FRIT_WAIT_INTERRUPTED)
         return frit_fail(j->ctx, FRIT_ERR_INTERRUPTED, "interrupted");
     return true;
 }

@@ -9,10 +9,6 @@ typedef struct {
     const char *text;              /* May include the headers of runtime/ by their bare names. */
     const frit_settings *settings; /* For the compiler and the cache. */
     const char *flags;             /* More of them, separated by commas. May be null. */
-
-    /* Asked every 20 ms while waiting for a compiler; true gives up. May be null. */
-    bool (*interrupted)(void *data);
-    void *data;
 } frit_compile_request;
 
 typedef struct {

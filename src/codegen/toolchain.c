@@ -138,18 +138,17 @@ const char *frit_toolchain_identity(frit_ctx *ctx, const frit_toolchain *toolcha
     return frit_written(&w);
 }
 
-frit_wait_outcome frit_wait_for(const frit_compile_request *request, bool (*done)(void *data),
-                                void *data)
+frit_wait_outcome frit_wait_for(const frit_ctx *ctx, const frit_settings *settings,
+                                bool (*done)(void *data), void *data)
 {
-    const double ask_every = 0.02;
     double start = frit_monotonic_seconds(), asked = start;
     while (!done(data)) {
         double now = frit_monotonic_seconds();
-        if (now - start > request->settings->cc_timeout)
+        if (now - start > settings->cc_timeout)
             return FRIT_WAIT_TIMED_OUT;
-        if (request->interrupted && now - asked >= ask_every) {
+        if (now - asked >= FRIT_PATIENCE_MS * 1e-3) {
             asked = now;
-            if (request->interrupted(request->data))
+            if (frit_is_interrupted(ctx))
                 return FRIT_WAIT_INTERRUPTED;
         }
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
@@ -233,7 +232,7 @@ static bool run(frit_ctx *ctx, const frit_compile_request *request, frit_texts a
         return frit_fail(ctx, FRIT_ERR_COMPILER, "the C compiler %s cannot be run: %s", compiler,
                          strerror(error));
 
-    frit_wait_outcome outcome = frit_wait_for(request, has_ended, &child);
+    frit_wait_outcome outcome = frit_wait_for(ctx, request->settings, has_ended, &child);
     if (outcome != FRIT_WAIT_DONE) {
         kill(-child.id, SIGKILL);
         while (waitpid(child.id, NULL, 0) < 0 && errno == EINTR)

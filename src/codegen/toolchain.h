@@ -23,8 +23,8 @@ const char *frit_run_toolchain(frit_ctx *ctx, const frit_toolchain *toolchain,
 
 typedef enum { FRIT_WAIT_DONE, FRIT_WAIT_TIMED_OUT, FRIT_WAIT_INTERRUPTED } frit_wait_outcome;
 
-/* Polls `done` for as long as the request lets a compiler run. */
-frit_wait_outcome frit_wait_for(const frit_compile_request *request, bool (*done)(void *data),
-                                void *data);
+/* Polls `done` for as long as the settings and the user let a compiler run. */
+frit_wait_outcome frit_wait_for(const frit_ctx *ctx, const frit_settings *settings,
+                                bool (*done)(void *data), void *data);
 
 #endif

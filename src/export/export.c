@@ -60,7 +60,7 @@ bool frit_write_export(frit_graph *g, const frit_export_request *request)
 {
     frit_ctx *ctx = g->ctx;
     const char *name = request->name;
-    frit_label_mode mode = request->how.settings->label_mode;
+    frit_label_mode mode = request->settings->label_mode;
     if (!check_name(ctx, name))
         return false;
 
@@ -75,8 +75,7 @@ bool frit_write_export(frit_graph *g, const frit_export_request *request)
                                                             NULL, mode, &with_cblas.source)))
         return false;
 
-    frit_compile_request kernel = request->how;
-    kernel.text = plain.source.text;
+    frit_compile_request kernel = {plain.source.text, request->settings};
     frit_self_check check;
     if (!frit_export_self_check(&f, &kernel, &check))
         return false;

@@ -7,9 +7,9 @@
 
 typedef struct {
     const char *folder;
-    const char *name;         /* A C identifier. */
-    const frit_slot *sample;  /* The params of one call. Its arrays are only read. */
-    frit_compile_request how; /* For the run that gives the self-check its results; no text. */
+    const char *name;        /* A C identifier. */
+    const frit_slot *sample; /* The params of one call. Its arrays are only read. */
+    const frit_settings *settings;
 } frit_export_request;
 
 /* `g` is as captured, with the outputs of ir/names.h, and is used up. Nothing is written

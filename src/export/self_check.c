@@ -214,13 +214,12 @@ static bool write_comparisons(void *data)
 
 typedef struct {
     frit_host host;
-    const frit_compile_request *request;
+    const frit_ctx *ctx;
 } watchful_host;
 
 static int interrupted(frit_launch *launch)
 {
-    const frit_compile_request *request = ((const watchful_host *)launch->host)->request;
-    return request->interrupted && request->interrupted(request->data);
+    return frit_is_interrupted(((const watchful_host *)launch->host)->ctx);
 }
 
 static bool run_and_compare(checker *c, const frit_compile_request *request)
@@ -233,7 +232,7 @@ static bool run_and_compare(checker *c, const frit_compile_request *request)
     kernel.unmet = library.unmet;
     kernel.main = library.main;
 
-    watchful_host host = {{.interrupted = interrupted}, request};
+    watchful_host host = {{.interrupted = interrupted}, ctx};
     char message[FRIT_MESSAGE_BYTES];
     frit_launch launch;
     frit_begin_launch(&launch, &host.host, c->params, c->outputs, request->settings->num_threads);

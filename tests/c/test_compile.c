@@ -308,9 +308,9 @@ static void compiler_hangs(void)
     int inherited[2];
     CHECK(pipe(inherited) == 0);
     use_script("sleep 1000 & touch started; wait");
-    request.interrupted = once_started;
+    ctx.interrupted = once_started;
     check_fails(kernel(1), FRIT_ERR_INTERRUPTED, "interrupted");
-    request.interrupted = NULL;
+    ctx.interrupted = NULL;
     settings.cc_timeout = 0.1;
     check_fails(kernel(1), FRIT_ERR_COMPILER, "did not finish in 0.1 s");
     close(inherited[1]);

@@ -1,0 +1,11 @@
+/* signals.h: how C that runs for long hears of Ctrl-C. */
+#ifndef FRIT_DISPATCH_SIGNALS_H
+#define FRIT_DISPATCH_SIGNALS_H
+
+#include "python.h"
+
+/* Runs Python's signal handlers. True if an exception is set. `released` is the thread's state if
+ * it has released the GIL, and otherwise null. */
+bool frit_signal_arrived(void *released);
+
+#endif
