@@ -1,4 +1,4 @@
-"""Whole random programs give NumPy's results, arguments and exceptions. See programs/."""
+"""Whole random programs give NumPy's results, arguments and exceptions. See tests/programs."""
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from frit import _core
 
-PAGE = Path(__file__).parent.parent / "docs" / "settings.md"
+PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
 HEADING = "| Name | Default | SOT spelling | Effect |\n|---|---|---|---|\n"
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import frit
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 VERSION_1 = ROOT / "tests/c/data/version_1.frit"
 
 

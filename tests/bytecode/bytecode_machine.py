@@ -9,7 +9,7 @@ from pathlib import Path
 
 from frit import _core
 
-HEADER = (Path(__file__).parent.parent / "ext/bytecode/instructions.h").read_text()
+HEADER = (Path(__file__).parents[2] / "ext/bytecode/instructions.h").read_text()
 EFFECTS = {
     name: eval(f"lambda n: ({pops}, {pushes})".replace("/", "//"), {"popcount": int.bit_count})
     for name, pops, pushes in re.findall(

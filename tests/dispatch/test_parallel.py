@@ -170,7 +170,7 @@ def test_dask_example(python, tmp_path):
     pytest.importorskip("distributed")
     (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)
     folders = [tmp_path, Path(frit.__file__).parent.parent, os.environ.get("PYTHONPATH", "")]
-    example = Path(__file__).parent.parent / "examples/dask_stencil.py"
+    example = Path(__file__).parents[2] / "examples/dask_stencil.py"
     done = python(example, PYTHONPATH=os.pathsep.join(map(str, folders)))
     equal, timers = done.stdout.splitlines()
     assert equal == "equal to NumPy: True", done.stderr

@@ -8,7 +8,7 @@ import pytest
 from split_harness import Breaker, at_positions, define
 
 VARIABLES = "abcd"
-# More of them: SPLIT_PROGRAMS=5000 pytest tests/test_split_random.py
+# More of them: SPLIT_PROGRAMS=5000 pytest tests/split/test_split_random.py
 PROGRAMS = int(os.environ.get("SPLIT_PROGRAMS", 120))
 
 

@@ -1,4 +1,4 @@
-"""Each case in conformance/ returns the same with and without `frit.jit`.
+"""Each case in tests/conformance returns the same with and without `frit.jit`.
 
 A case named `case_native_*` runs with `fullgraph=True`, so that falling back cannot hide a fault.
 """
@@ -13,7 +13,7 @@ import frit
 
 CASES = [
     pytest.param(case, id=f"{path.stem}.{name}")
-    for path in sorted((Path(__file__).parent / "conformance").glob("*.py"))
+    for path in sorted((Path(__file__).parents[1] / "conformance").glob("*.py"))
     for name, case in vars(importlib.import_module(f"conformance.{path.stem}")).items()
     if name.startswith("case_")
 ]
