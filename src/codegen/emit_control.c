@@ -106,7 +106,7 @@ static void emit_branching(frit_emitter *e, frit_node *s)
         frit_line(w, "%s:;", frit_name_of(e->f, s));
 }
 
-static void emit_burn(frit_emitter *e, const char *cycles)
+void frit_emit_burn(frit_emitter *e, const char *cycles)
 {
     if (e->f->caller) {
         e->f->polls = true;
@@ -144,7 +144,7 @@ static void emit_loop_body(frit_emitter *e, frit_node *loop, const char *begin, 
     if (laps) {
         frit_open(w, "for (frit_i64 %s = %s; %s < %s;)", i, begin, i, end);
         frit_line(w, "frit_i64 %s_end = frit_lap_end(%s, %s);", i, i, end);
-        emit_burn(e, FRIT_TEXT(e, "(%s_end - %s) * %" PRId64, i, i, cost));
+        frit_emit_burn(e, FRIT_TEXT(e, "(%s_end - %s) * %" PRId64, i, i, cost));
         frit_open(w, "for (; %s < %s_end; %s++)", i, i, i);
     } else if (begin) {
         frit_open(w, "for (frit_i64 %s = %s; %s < %s; %s++)", i, begin, i, end, i);
@@ -152,7 +152,7 @@ static void emit_loop_body(frit_emitter *e, frit_node *loop, const char *begin, 
         frit_open(w, "for (;;)");
     }
     if (polls && !laps)
-        emit_burn(e, FRIT_TEXT(e, "%" PRId64, cost));
+        frit_emit_burn(e, FRIT_TEXT(e, "%" PRId64, cost));
     if (begin)
         frit_name(e, loop->index, i);
     frit_emit_region(e, loop->body);

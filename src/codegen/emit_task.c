@@ -81,17 +81,28 @@ static void enter_kernel(frit_emitter *e, const frit_node *each)
     e->f = kernel;
 }
 
+/* A piece of a very long loop is taken in stints, with a poll between them. */
 static void emit_pieces(frit_emitter *e, frit_node *each)
 {
     frit_writer *w = &e->f->body;
     const char *first = frit_c_value(e, each->args[0]), *last = frit_c_value(e, each->args[1]);
 
     frit_open(w, "for (frit_i64 piece = begin; piece < end; piece++)");
-    frit_line(w, "frit_i64 from = %s + piece * shared->piece_size;", first);
-    frit_line(w, "frit_i64 to = frit_min_i64(from + shared->piece_size, %s);", last);
+    frit_line(w, "frit_i64 start = %s + piece * shared->piece_size;", first);
+    frit_line(w, "frit_i64 stop = frit_min_i64(start + shared->piece_size, %s);", last);
+    frit_open(w, "for (frit_i64 from = start;; from += shared->stint)");
+    frit_line(w, "frit_i64 to = frit_min_i64(from + shared->stint, stop);");
     frit_emit_each(e, each, "from", "to");
-    for (size_t k = 0; k < each->results.count; k++)
-        frit_line(w, "shared->partial%zu[piece] = %s;", k, frit_c_value(e, each->results.items[k]));
+    for (size_t k = 0; k < each->results.count; k++) {
+        frit_node *result = each->results.items[k];
+        const char *value = frit_c_value(e, result);
+        const char *partial = FRIT_TEXT(e, "shared->partial%zu[piece]", k);
+        frit_line(w, "%s = from == start ? %s : %s;", partial, value,
+                  frit_c_apply(e, (frit_op)each->attrs[k], result->type.dtype, partial, value));
+    }
+    frit_line(w, "if (to == stop) break;");
+    frit_emit_burn(e, "FRIT_STINT");
+    frit_close(w);
     frit_close(w);
 }
 
@@ -163,6 +174,9 @@ static const char *declare_pieces(frit_emitter *e, frit_node *each, const char *
     frit_line(w, "frit_i64 %s_size = frit_piece_size(%s, %" PRId64 ");", task, trips, grain);
     frit_line(w, "frit_i64 %s_pieces = frit_piece_count(%s, %s_size);", task, trips, task);
     add_field(e, "frit_i64 piece_size", FRIT_TEXT(e, "%s_size", task));
+    add_field(e, "frit_i64 stint",
+              FRIT_TEXT(e, "frit_stint(%s, %" PRId64 ", %s / 16)", trips, grain,
+                        cycles_text(e, each, each)));
     for (size_t k = 0; k < each->results.count; k++) {
         const char *type = frit_c_type(e, each->results.items[k]->type);
         partials[k] = frit_new_name(e, "partial");

@@ -69,6 +69,9 @@ void frit_emit_statement(frit_emitter *e, frit_node *s);
 void frit_emit_construct(frit_emitter *e, frit_node *s);
 void frit_emit_jump(frit_emitter *e, frit_node *jump);
 
+/* Counts off that much work, and stops if a poll that this brings about says so. */
+void frit_emit_burn(frit_emitter *e, const char *cycles);
+
 /* Notes that the caller may now see a difference, if `s` writes the caller's memory. */
 void frit_emit_wrote(frit_emitter *e, frit_node *s);
 

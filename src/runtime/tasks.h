@@ -27,9 +27,10 @@
     } while (0)
 
 enum {
-    FRIT_FUEL = 1 << 20, /* Cycles between polls. */
-    FRIT_LAP = 1 << 14,  /* Iterations of an innermost loop between looks at the fuel. */
-    FRIT_PIECES = 64,    /* A reduction is cut alike for any number of threads. */
+    FRIT_FUEL = 1 << 20,  /* Cycles between polls. */
+    FRIT_LAP = 1 << 14,   /* Iterations of an innermost loop between looks at the fuel. */
+    FRIT_STINT = 1 << 23, /* Cycles between polls within a piece of a reduction. */
+    FRIT_PIECES = 64,     /* A reduction is cut alike for any number of threads. */
 };
 
 /* From position 32 - n on, a mask that drops n lanes. */
@@ -137,6 +138,14 @@ static inline int64_t frit_piece_size(int64_t trips, int64_t grain)
 static inline int64_t frit_piece_count(int64_t trips, int64_t size)
 {
     return trips <= size ? trips > 0 : (trips - 1) / size + 1;
+}
+
+/* The iterations in a stint, if all `trips` take `cycles`. */
+static inline int64_t frit_stint(int64_t trips, int64_t grain, double cycles)
+{
+    if (cycles <= FRIT_STINT)
+        return trips;
+    return ((int64_t)(FRIT_STINT / cycles * (double)trips) / grain + 1) * grain;
 }
 
 /* Memory for a temporary within one chunk of a sub-kernel. */

@@ -21,6 +21,7 @@ ENDLESS = {
     "scalar loop": "for _ in range(n): a[0] = a[0] * 0.5 + 1",
     "time loop of sub-kernels": "for _ in range(n): a[1:] = a[:-1] * 0.5 + 1",
     "time loop inside a sub-kernel": "for _ in range(n): a[:] = a * 0.5 + 1",
+    "one reduction": "a[0] = np.sin(np.arange(n) * a[1]).sum()",
     "while inside a sub-kernel": (
         "for i in range(len(a)):\n                while a[i] < n: a[i] = a[i] * 0.5 + 1"
     ),
@@ -45,6 +46,19 @@ def test_ctrl_c_ends_a_loop_that_would_take_years(run, loop):
             print(frit.stats(f).native_launches)
     """
     assert run(script) == "2"
+
+
+def test_a_reduction_that_polls_loses_no_term(run):
+    script = """
+        @frit.jit(fullgraph=True)
+        def f(n):
+            sevenths = np.arange(n) // 7
+            return sevenths.sum(), (sevenths % 1000).max()
+
+        n = 2 * 10**7
+        print(f(7 * n) == (7 * n * (n - 1) // 2, 999))
+    """
+    assert run(script) == "True"
 
 
 def test_ctrl_c_ends_the_passes(run, tmp_path):
