@@ -2,6 +2,8 @@
 #include "config/bridge.h"
 #include "config/config.h"
 
+#include "codegen/op_names.h"
+
 static PyObject *option_error;
 
 typedef struct {
@@ -52,10 +54,11 @@ static bool resolve(frit_errand *errand, void *data)
     frit_ctx *ctx = &errand->ctx;
     frit_texts issued_before = {0};
     *request->options = frit_default_options(ctx);
+    frit_texts *warnings = request->warn ? &errand->warnings : &issued_before;
     if (!frit_apply_options(ctx, request->general, request->options, &issued_before) ||
-        !frit_apply_options(ctx, request->own, request->options,
-                            request->warn ? &errand->warnings : &issued_before))
+        !frit_apply_options(ctx, request->own, request->options, warnings))
         return false;
+    frit_check_op_names(ctx, request->options, warnings);
     for (int i = 0; i < FRIT_OPTION_COUNT; i++)
         if (!frit_immortalise_field(request->options, &frit_option_table[i]))
             return false;

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/writer.h"
 #include "codegen/compile.h"
+#include "codegen/op_names.h"
 #include "codegen/standalone.h"
 #include "ir/fold.h"
 #include "ir/label.h"
@@ -45,6 +46,7 @@ static bool read_options(frit_kernel *k, const char *text)
     if (!frit_apply_options(&k->ctx, k->settings.options, &k->options, &(frit_texts){0}) ||
         !frit_apply_options(&k->ctx, text ? text : "", &k->options, &warnings))
         return false;
+    frit_check_op_names(&k->ctx, &k->options, &warnings);
     FRIT_FOR_EACH (warning, warnings)
         frit_engine_warn(k->engine, *warning);
 

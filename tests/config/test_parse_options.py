@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 
+import frit
 from frit import OptionError, parse_options
 
 EVERY_OPTION = {
@@ -93,3 +94,10 @@ def test_option_error_is_a_value_error_that_pickles():
     error = pickle.loads(pickle.dumps(OptionError("why")))
     assert isinstance(error, ValueError)
     assert type(error) is OptionError
+
+
+@pytest.mark.parametrize("names, wrong", [("expo", "expo"), ("Tanh, exp add", "exp add")])
+def test_jit_warns_of_a_name_that_no_op_has(names, wrong):
+    with pytest.warns(UserWarning, match=f"'{wrong}', which is no op; did you mean") as caught:
+        frit.jit(options=f"dcci-after-kernel-end={names}")
+    assert len(caught) == 1
