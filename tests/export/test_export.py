@@ -326,3 +326,10 @@ def test_a_sample_that_can_only_raise_is_refused(args, raised, tmp_path):
     with pytest.raises(frit.GraphBreakError, match=f"can only raise {raised}"):
         frit.export(lambda a: a[0, 0, 0], *args, path=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_setting_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with frit.config.override(export="~/graphs"):
+        frit.jit(lambda x: x * x - 1)(np.ones(40))
+    assert len(list(tmp_path.glob("graphs/SIR_*/main.c"))) == 1

@@ -266,7 +266,7 @@ class Miss:
 
     def _export(self, name: str) -> None:
         try:
-            export_call(self, os.path.join(config.export, name), name)
+            export_call(self, os.path.join(os.path.expanduser(config.export), name), name)
         except (RuntimeError, OSError) as error:
             _warn_once(_process, name, f"{name} is not exported: {error}")
 
