@@ -17,7 +17,7 @@ static bool parse_heading(frit_parser *p)
     frit_scanner *s = p->s;
     frit_scan_find_line(s);
     if (!frit_scan_accept(s, "frit"))
-        return frit_scan_expected(s, "'frit' and a format version, as every .frit file starts");
+        return frit_scan_expected(s, "the heading 'frit VERSION'");
     uint64_t version = frit_scan_natural(s, UINT64_MAX, "the format version");
     if (version < 1 || version > FRIT_FORMAT_VERSION)
         return frit_scan_fail(s, "this is format version %" PRIu64 ", but this frit reads %s %d",

@@ -69,8 +69,8 @@ static void floats_keep_their_bits(void)
 static const struct {
     const char *text, *message;
 } faults[] = {
-    {"", "t:1: expected 'frit' and a format version"},
-    {"\x89PNG", "t:1: expected 'frit' and a format version, as every .frit file starts, not the b"},
+    {"", "t:1: expected the heading 'frit VERSION' before"},
+    {"\x89PNG", "t:1: expected the heading 'frit VERSION', not the b"},
     {"\nfrit 2\nnew syntax",
      "t:2: this is format version 2, but this frit reads none newer than 1"},
     {BODY "", "t:3: `graph` has an empty region"},
