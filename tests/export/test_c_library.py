@@ -1,5 +1,6 @@
 """libfrit and fritc as a C programmer gets them: built, installed, and used from elsewhere."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -41,11 +42,49 @@ def test_installed_library(tmp_path):
 
     exports_what_the_header_declares(prefix)
     fritc_works(prefix / "bin/fritc", out / "row_norms.frit")
+    the_manuals_graph_is_as_printed(prefix / "bin/fritc", tmp_path)
+    the_manuals_c_runs(prefix, out)
     for build_example in with_cmake, with_pkg_config:
         program = build_example(project, prefix)
         for graph in [], [out / "row_norms.frit"], [VERSION_1]:
             done = run(program, *graph, LD_LIBRARY_PATH=str(prefix / "lib"))
             assert (done.stdout, done.stderr) == ("5\n13\n17\n", "")
+
+
+def block_of(page, language=""):
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.S | re.M)
+    return dict(blocks)[language]
+
+
+def build_block(page, folder, prelude, *flags):
+    """Its statements become the body of `main`."""
+    includes, body = re.fullmatch(r"((?:#.*\n)*)((?s:.*))", block_of(page, "c")).groups()
+    source = folder / "manual.c"
+    source.write_text(f"#include <stdio.h>\n{includes}{prelude}\nint main(void) {{\n{body}}}")
+    run("cc", "-Wall", "-Werror", source, "-o", folder / "manual", *flags)
+    return folder / "manual"
+
+
+def the_manuals_graph_is_as_printed(fritc, folder):
+    (folder / "norm.frit").write_text(block_of("ir.md"))
+    assert run(fritc, "--print", folder / "norm.frit").stdout == block_of("ir.md")
+
+
+def the_manuals_c_runs(prefix, folder):
+    prelude = "double x[] = {3, 4, 5, 12}; int rows = 2, columns = 2;\n"
+    prelude += 'void use(double *norms) { printf("%g %g", norms[0], norms[1]); }'
+    flags = f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lfrit"
+    with contextlib.chdir(folder):
+        assert run(build_block("c-api.md", folder, prelude, *flags)).stdout == "5 13"
+
+
+def test_the_manuals_call_of_an_export(tmp_path):
+    with contextlib.chdir(tmp_path):
+        exec(block_of("export.md", "python"), {})
+    folder = tmp_path / "soften"
+    prelude = '#include "soften.h"\ndouble data[6]; int rows = 2, columns = 3;'
+    sources = folder / "soften.c", *folder.glob("frit_*.c")
+    assert run(build_block("export.md", folder, prelude, *sources, "-lm", "-pthread")).stderr == ""
 
 
 def exports_what_the_header_declares(prefix):
