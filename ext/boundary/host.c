@@ -23,23 +23,23 @@ frit_array_fields frit_operand_fields(const frit_operand *operand)
     return fields;
 }
 
-frit_exporter frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
+frit_handover frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
                                   const frit_view *const outputs[])
 {
     frit_callback *callback = FRIT_NEW(frit_lasting(bd), frit_callback, 1);
     callback->written = count;
     for (int k = 0; k < count; k++)
         frit_add_operand(bd, callback, frit_view_array(b, outputs[k]));
-    return (frit_exporter){bd, b, callback};
+    return (frit_handover){bd, b, callback};
 }
 
-frit_result *frit_callback_output(const frit_exporter *e, int k)
+frit_result *frit_callback_output(const frit_handover *e, int k)
 {
     frit_array_fields fields = frit_operand_fields(&e->callback->operands.items[k]);
     return frit_result_array(e->boundary, &fields, FRIT_ARRAY_IS_VIEW);
 }
 
-static void emit_call(const frit_exporter *e, frit_callee callee)
+static void emit_call(const frit_handover *e, frit_callee callee)
 {
     frit_boundary *bd = e->boundary;
     frit_callback *callback = e->callback;
@@ -55,7 +55,7 @@ static void emit_call(const frit_exporter *e, frit_callee callee)
     frit_call(e->builder, number, (int)callback->nodes.count, callback->nodes.items);
 }
 
-void frit_end_callback(const frit_exporter *e, const char *name, frit_result *call, bool visible)
+void frit_end_callback(const frit_handover *e, const char *name, frit_result *call, bool visible)
 {
     e->callback->call = call;
     emit_call(e, (frit_callee){name, .visible = visible});
@@ -91,7 +91,7 @@ bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
         function->core_num_dim_ix > FRIT_MAX_RANK)
         return false;
 
-    frit_exporter e = frit_begin_callback(bd, b, function->nout, outputs);
+    frit_handover e = frit_begin_callback(bd, b, function->nout, outputs);
     for (int k = 0; k < function->nin; k++)
         frit_add_operand(bd, e.callback, frit_view_array(b, inputs[k]));
     frit_boundary_keep(bd, Py_NewRef(ufunc));

@@ -15,15 +15,15 @@ bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
                     const char *linalg_error);
 
 /* Starts a call back into Python, whose value is ignored: it is to fill `outputs`. Describe the
- * call with templates, passing nodes through the exporter. It must write no other array. */
-frit_exporter frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
+ * call with templates, passing nodes through the handover. It must write no other array. */
+frit_handover frit_begin_callback(frit_boundary *bd, frit_builder *b, int count,
                                   const frit_view *const outputs[]);
 
 /* Output `k`, as an `ndarray`. */
-frit_result *frit_callback_output(const frit_exporter *e, int k);
+frit_result *frit_callback_output(const frit_handover *e, int k);
 
 /* Emits it. `call` comes from `frit_result_call`; `visible` is as in `frit_callee`. An exception
  * that it raises stops the launch and reaches the caller. */
-void frit_end_callback(const frit_exporter *e, const char *name, frit_result *call, bool visible);
+void frit_end_callback(const frit_handover *e, const char *name, frit_result *call, bool visible);
 
 #endif

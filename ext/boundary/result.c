@@ -1,6 +1,6 @@
 #include "boundary/template.h"
 
-frit_datum frit_export_node(const frit_exporter *e, frit_node *value)
+frit_datum frit_hand_over_node(const frit_handover *e, frit_node *value)
 {
     if (value->op == FRIT_OP_CONST)
         return (frit_datum){FRIT_DATUM_CONSTANT, 0, frit_const_value(value)};
@@ -14,17 +14,17 @@ frit_datum frit_export_node(const frit_exporter *e, frit_node *value)
     return FRIT_OUTPUT_DATUM(slot);
 }
 
-frit_array_fields frit_export_view(const frit_exporter *e, const frit_view *view)
+frit_array_fields frit_hand_over_view(const frit_handover *e, const frit_view *view)
 {
     if (e->callback) {
         frit_add_operand(e->boundary, e->callback, frit_view_array(e->builder, view));
         return frit_operand_fields(&e->callback->operands.items[e->callback->operands.count - 1]);
     }
     frit_array_fields fields = {view->array->type.dtype, view->rank};
-    fields.ref = frit_export_node(e, frit_view_address(e->builder, view));
+    fields.ref = frit_hand_over_node(e, frit_view_address(e->builder, view));
     for (int axis = 0; axis < view->rank; axis++) {
-        fields.dims[axis] = frit_export_node(e, view->axes[axis].length);
-        fields.strides[axis] = frit_export_node(e, frit_view_stride(e->builder, view, axis));
+        fields.dims[axis] = frit_hand_over_node(e, view->axes[axis].length);
+        fields.strides[axis] = frit_hand_over_node(e, frit_view_stride(e->builder, view, axis));
     }
     return fields;
 }

@@ -31,15 +31,15 @@ typedef struct {
 } frit_array_fields;
 
 /* Hands nodes over at the builder's cursor: through new outputs or, in one that comes from
- * `frit_begin_callback`, as operands. Start from `(frit_exporter){bd, b}`. */
+ * `frit_begin_callback`, as operands. Start from `(frit_handover){bd, b}`. */
 typedef struct {
     frit_boundary *boundary;
     frit_builder *builder;
     struct frit_callback *callback;
-} frit_exporter;
+} frit_handover;
 
-frit_datum frit_export_node(const frit_exporter *e, frit_node *value);
-frit_array_fields frit_export_view(const frit_exporter *e, const frit_view *view);
+frit_datum frit_hand_over_node(const frit_handover *e, frit_node *value);
+frit_array_fields frit_hand_over_view(const frit_handover *e, const frit_view *view);
 
 typedef struct frit_result frit_result;
 

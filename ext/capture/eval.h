@@ -115,6 +115,6 @@ bool frit_in_each(const frit_eval *ev);
 bool frit_in_library(const frit_eval *ev);
 
 /* A template that rebuilds the value in Python, for `frit_begin_callback` and for results. */
-frit_result *frit_export_value(frit_eval *ev, const frit_exporter *e, const frit_value *value);
+frit_result *frit_export_value(frit_eval *ev, const frit_handover *e, const frit_value *value);
 
 #endif

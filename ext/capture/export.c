@@ -7,7 +7,7 @@ static frit_datum export_node(frit_export *x, frit_node *node)
 {
     if (node->op == FRIT_OP_GET && node->region == x->record)
         return FRIT_LOCAL_DATUM((int)node->attrs[0]);
-    return frit_export_node(&x->exporter, node);
+    return frit_hand_over_node(&x->exporter, node);
 }
 
 static frit_result *export_array(frit_export *x, const frit_value *value)
@@ -22,7 +22,7 @@ static frit_result *export_array(frit_export *x, const frit_value *value)
             fields.strides[axis] = export_node(x, parts[1 + view->rank + axis]);
         }
     } else {
-        fields = frit_export_view(&x->exporter, view);
+        fields = frit_hand_over_view(&x->exporter, view);
     }
     int flags = (value->flags & FRIT_IS_VIEW ? FRIT_ARRAY_IS_VIEW : 0) |
                 (value->flags & FRIT_IS_READ_ONLY ? FRIT_ARRAY_READ_ONLY : 0);
@@ -235,7 +235,7 @@ frit_result *frit_export_with(frit_export *x, const frit_value *value)
     return result;
 }
 
-frit_result *frit_export_value(frit_eval *ev, const frit_exporter *e, const frit_value *value)
+frit_result *frit_export_value(frit_eval *ev, const frit_handover *e, const frit_value *value)
 {
     frit_export x = {.ev = ev, .exporter = *e};
     return frit_export_with(&x, value);

@@ -63,7 +63,7 @@ static bool compile(job *j)
 
 static PyObject *texts_as_tuple(const frit_texts *texts)
 {
-    return FRIT_TUPLE_OF(k, texts->count, frit_text(texts->items[k]));
+    return FRIT_TUPLE_OF(k, texts->count, frit_new_str(texts->items[k]));
 }
 
 /* (file, line, the same for its caller), without frit's own frames. */
@@ -73,13 +73,13 @@ static PyObject *position_as_tuple(const frit_position *at)
         at = at->caller;
     if (!at)
         Py_RETURN_NONE;
-    return Py_BuildValue("NiN", frit_text(at->file), at->line, position_as_tuple(at->caller));
+    return Py_BuildValue("NiN", frit_new_str(at->file), at->line, position_as_tuple(at->caller));
 }
 
 static PyObject *part_as_tuple(const frit_outline_part *part)
 {
     return Py_BuildValue(
-        "sNNNN", part->kind, frit_text(part->label),
+        "sNNNN", part->kind, frit_new_str(part->label),
         FRIT_TUPLE_OF(k, part->lines.count, position_as_tuple(part->lines.items[k])),
         FRIT_TUPLE_OF(k, part->sources.count, PyLong_FromSize_t(part->sources.items[k])),
         texts_as_tuple(&part->inputs));
@@ -89,11 +89,11 @@ static PyObject *facts_of(const job *j)
 {
     const frit_library *library = &j->variant->library;
     PyObject *parts = FRIT_TUPLE_OF(k, j->outline.count, part_as_tuple(&j->outline.items[k]));
-    return Py_BuildValue("{sNsNsNsNsNsN}", "graph", frit_text(j->graph_text), "source",
-                         frit_text(j->source.text), "preconditions",
+    return Py_BuildValue("{sNsNsNsNsNsN}", "graph", frit_new_str(j->graph_text), "source",
+                         frit_new_str(j->source.text), "preconditions",
                          texts_as_tuple(&j->preconditions), "parts", parts, "compiled",
                          PyBool_FromLong(library->compiled), "warning",
-                         frit_text(library->warning ? library->warning : ""));
+                         frit_new_str(library->warning ? library->warning : ""));
 }
 
 static PyObject *failure_of(const job *j)
@@ -107,7 +107,7 @@ static PyObject *failure_of(const job *j)
                        : ctx->error == FRIT_ERR_UNSUPPORTED ? "UNSUPPORTED"
                        : ctx->error == FRIT_ERR_INTERNAL    ? "INTERNAL"
                                                             : "COMPILER";
-    return Py_BuildValue("sN", kind, frit_text(ctx->message));
+    return Py_BuildValue("sN", kind, frit_new_str(ctx->message));
 }
 
 PyObject *frit_build_variant(frit_variant *variant)

@@ -288,7 +288,7 @@ static PyObject *scope_check(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "y|p", &text, &warn) ||
         !frit_resolve_options(frit_current_settings(), text, warn, &options))
         return NULL;
-    return frit_text(options.strict_scope_check);
+    return frit_new_str(options.strict_scope_check);
 }
 
 static PyObject *is_forced_to_fall_back(PyObject *Py_UNUSED(module), PyObject *args)

@@ -61,8 +61,8 @@ static PyObject *failure_of(const job *j)
         return NULL;
     if (j->refusal.reason) {
         const frit_position *position = frit_user_position(j->refusal.origin);
-        return Py_BuildValue("NsNi", frit_text(j->refusal.reason), j->refusal.hint,
-                             frit_text(position ? position->file : "<unknown>"),
+        return Py_BuildValue("NsNi", frit_new_str(j->refusal.reason), j->refusal.hint,
+                             frit_new_str(position ? position->file : "<unknown>"),
                              position ? position->line : 0);
     }
     PyObject *type = ctx->error == FRIT_ERR_MEMORY   ? PyExc_MemoryError

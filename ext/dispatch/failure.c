@@ -53,7 +53,7 @@ static PyObject *exception_class(frit_failure_kind kind)
 
 static PyObject *fill_in(const char *message, const int64_t details[])
 {
-    PyObject *text = frit_text(message), *gap = text ? PyUnicode_FromString("{}") : NULL;
+    PyObject *text = frit_new_str(message), *gap = text ? PyUnicode_FromString("{}") : NULL;
     for (int k = 0; text && k < FRIT_MAX_DETAILS; k++) {
         PyObject *detail = gap ? PyUnicode_FromFormat("%lld", (long long)details[k]) : NULL;
         Py_SETREF(text, detail ? PyUnicode_Replace(text, gap, detail, 1) : NULL);

@@ -101,7 +101,8 @@ static PyObject *break_as_tuple(const frit_graph_break *why)
     if (!why->name)
         Py_RETURN_NONE;
     PyObject *frames = FRIT_TUPLE_OF(k, why->frame_count, frame_as_tuple(&why->frames[k]));
-    return Py_BuildValue("sNNN", why->name, frit_text(why->reason), frit_text(why->hint), frames);
+    return Py_BuildValue("sNNN", why->name, frit_new_str(why->reason), frit_new_str(why->hint),
+                         frames);
 }
 
 static PyObject *guards_as_tuple(const frit_boundary *bd)
@@ -120,7 +121,7 @@ static PyObject *facts_of(const trace *t)
     const frit_boundary *bd = &t->variant->boundary;
     return Py_BuildValue("{sNsNsNsNsLsNsNsN}", "guards", guards_as_tuple(bd), "result_routes",
                          routes_as_tuple(bd), "broke", break_as_tuple(&t->why), "graph",
-                         frit_text(t->graph_text), "compute_ops", (long long)t->size.compute_ops,
+                         frit_new_str(t->graph_text), "compute_ops", (long long)t->size.compute_ops,
                          "has_loop", PyBool_FromLong(t->size.has_loop), "has_empty_input",
                          PyBool_FromLong(bd->has_empty_input), "has_array_op",
                          PyBool_FromLong(t->size.has_array_op));

@@ -60,7 +60,7 @@ static inline bool frit_serves_under(frit_variant *variant, const frit_settings 
 }
 
 /* Text from C for Python. File names need not be UTF-8. */
-static inline PyObject *frit_text(const char *text)
+static inline PyObject *frit_new_str(const char *text)
 {
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
 }

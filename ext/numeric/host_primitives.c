@@ -27,7 +27,7 @@ PRIMITIVE(call_python)
 
     int total = written + (int)given.count;
     frit_result **arguments = FRIT_NEW(ev->ctx, frit_result *, (size_t)total);
-    frit_exporter e = frit_begin_callback(ev->boundary, ev->b, written, outputs);
+    frit_handover e = frit_begin_callback(ev->boundary, ev->b, written, outputs);
     frit_result *function = frit_export_value(ev, &e, x[0]);
     for (int i = 0; function && i < total; i++)
         if (!(arguments[i] = i < written ? frit_callback_output(&e, i)
