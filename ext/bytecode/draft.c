@@ -2,9 +2,7 @@
 
 PyObject *frit_draft_keep(frit_draft *d, PyObject *fresh)
 {
-    bool kept = fresh && PyList_Append(d->kept, fresh) == 0;
-    Py_XDECREF(fresh);
-    return kept ? fresh : Py_None;
+    return frit_append_new(d->kept, fresh) ? fresh : Py_None;
 }
 
 void frit_push_entry(frit_draft *d, frit_entry_kind kind)

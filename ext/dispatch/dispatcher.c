@@ -180,9 +180,8 @@ static PyObject *export(frit_dispatcher *self, PyObject *args)
     frit_variant *variant = open_choice(self, choice, &call);
     if (!variant)
         return NULL;
-    PyObject *outcome = variant->boundary.graph
-                            ? frit_export_variant(variant, &call, folder, name)
-                            : PyErr_Format(PyExc_ValueError, "the variant has no graph to export");
+    PyObject *outcome =
+        frit_require_graph(variant) ? frit_export_variant(variant, &call, folder, name) : NULL;
     close_call(&call);
     return outcome;
 }

@@ -20,8 +20,8 @@ typedef struct frit_dispatcher {
     size_t streak;
     const frit_settings *declined; /* Under these, `miss` would only decline again. */
 
-    struct frit_dispatcher
-        *root; /* Where launches are counted, if this serves part of a function. */
+    /* Where launches are counted, if this serves part of a function. */
+    struct frit_dispatcher *root;
     Py_ssize_t calls, native_launches, plain_calls;
 } frit_dispatcher;
 

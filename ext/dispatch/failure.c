@@ -68,8 +68,7 @@ static PyObject *explain_bail(PyObject *reason, const frit_position *position)
     return PyUnicode_FromFormat(
         "%s:%d: %U, and the call cannot be rerun in Python because it has already written to its "
         "arguments. Keep the value in range with '%%' or a NumPy integer type, or compute it "
-        "before "
-        "the first write.",
+        "before the first write.",
         position ? position->file : "?", position ? position->line : 0, reason);
 }
 

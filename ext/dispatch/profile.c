@@ -114,23 +114,16 @@ void frit_end_profile(frit_launch *launch, int64_t start_ns)
     end_run(launch, profile_of(launch)->parts - 1, start_ns);
 }
 
-/* Consumes `row`. */
-static void append(PyObject **list, PyObject *row)
-{
-    if (!row || PyList_Append(*list, row) < 0)
-        Py_CLEAR(*list);
-    Py_XDECREF(row);
-}
-
 static PyObject *tallies_as_list(const frit_profile *p)
 {
     PyObject *list = PyList_New(0);
     for (size_t k = 0; list && k < FRIT_MAX_THREADS * p->parts; k++) {
         const tally *t = &p->tallies[k];
-        if (t->runs || t->work_ns || t->wait_ns)
-            append(&list,
-                   Py_BuildValue("nnLLL", (Py_ssize_t)(k % p->parts), (Py_ssize_t)(k / p->parts),
-                                 (long long)t->runs, (long long)t->work_ns, (long long)t->wait_ns));
+        if ((t->runs || t->work_ns || t->wait_ns) &&
+            !frit_append_new(list, Py_BuildValue("nnLLL", (Py_ssize_t)(k % p->parts),
+                                                 (Py_ssize_t)(k / p->parts), (long long)t->runs,
+                                                 (long long)t->work_ns, (long long)t->wait_ns)))
+            Py_CLEAR(list);
     }
     return list;
 }
@@ -139,9 +132,10 @@ static PyObject *spans_as_list(const frit_profile *p, size_t count)
 {
     PyObject *list = PyList_New(0);
     for (const span *s = p->spans; list && s < p->spans + count; s++)
-        if (s->end_ns)
-            append(&list, Py_BuildValue("iiiLL", s->part, s->native_thread, (int)s->waits,
-                                        (long long)s->start_ns, (long long)s->end_ns));
+        if (s->end_ns &&
+            !frit_append_new(list, Py_BuildValue("iiiLL", s->part, s->native_thread, (int)s->waits,
+                                                 (long long)s->start_ns, (long long)s->end_ns)))
+            Py_CLEAR(list);
     return list;
 }
 

@@ -13,8 +13,7 @@ typedef struct {
 static inline void *frit_open_scratch(frit_scratch *scratch, size_t bytes)
 {
     if (bytes <= sizeof scratch->room) {
-        /* Hides the bound, for which gcc would inline a string instruction that is slow to start.
-         */
+        /* Hides the bound, or gcc would inline a string instruction that is slow to start. */
         __asm__("" : "+r"(bytes));
         return scratch->start = memset(scratch->room, 0, bytes);
     }

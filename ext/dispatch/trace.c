@@ -5,7 +5,6 @@
 #include "dispatch/signals.h"
 #include "dispatch/size.h"
 #include "dispatch/variant.h"
-#include "ir/print.h"
 #include "ir/verify.h"
 
 typedef struct {
@@ -15,7 +14,6 @@ typedef struct {
 
     frit_graph_break why; /* Has a name if capture broke. */
     frit_graph_size size;
-    const char *graph_text;
 } trace;
 
 /* These two are no fault of any statement, so splitting the function would not help. */
@@ -43,7 +41,6 @@ static bool finish_graph(trace *t)
     if (overlapping)
         t->why = self_overlap_break(bd, overlapping);
     t->size = frit_size_of(bd->graph);
-    t->graph_text = frit_print(bd->graph, (frit_label_mode)bd->settings->label_mode);
     return true;
 }
 
@@ -91,18 +88,27 @@ static bool capture(void *data)
     return true;
 }
 
-static PyObject *frame_as_tuple(const frit_break_frame *frame)
+/* Without frit's own. */
+static PyObject *frames_as_tuple(const frit_graph_break *why)
 {
-    return Py_BuildValue("Oiii", frame->code, frame->offset, frame->line, (int)frame->internal);
+    PyObject *frames = PyList_New(0);
+    for (int k = 0; frames && k < why->frame_count; k++) {
+        const frit_break_frame *at = &why->frames[k];
+        if (!at->internal &&
+            !frit_append_new(frames, Py_BuildValue("Oii", at->code, at->offset, at->line)))
+            Py_CLEAR(frames);
+    }
+    if (frames)
+        Py_SETREF(frames, PyList_AsTuple(frames));
+    return frames;
 }
 
 static PyObject *break_as_tuple(const frit_graph_break *why)
 {
     if (!why->name)
         Py_RETURN_NONE;
-    PyObject *frames = FRIT_TUPLE_OF(k, why->frame_count, frame_as_tuple(&why->frames[k]));
     return Py_BuildValue("sNNN", why->name, frit_new_str(why->reason), frit_new_str(why->hint),
-                         frames);
+                         frames_as_tuple(why));
 }
 
 static PyObject *guards_as_tuple(const frit_boundary *bd)
@@ -119,12 +125,11 @@ static PyObject *routes_as_tuple(const frit_boundary *bd)
 static PyObject *facts_of(const trace *t)
 {
     const frit_boundary *bd = &t->variant->boundary;
-    return Py_BuildValue("{sNsNsNsNsLsNsNsN}", "guards", guards_as_tuple(bd), "result_routes",
-                         routes_as_tuple(bd), "broke", break_as_tuple(&t->why), "graph",
-                         frit_new_str(t->graph_text), "compute_ops", (long long)t->size.compute_ops,
-                         "has_loop", PyBool_FromLong(t->size.has_loop), "has_empty_input",
-                         PyBool_FromLong(bd->has_empty_input), "has_array_op",
-                         PyBool_FromLong(t->size.has_array_op));
+    return Py_BuildValue(
+        "{sNsNsNsLsNsNsN}", "guards", guards_as_tuple(bd), "result_routes", routes_as_tuple(bd),
+        "broke", break_as_tuple(&t->why), "compute_ops", (long long)t->size.compute_ops, "has_loop",
+        PyBool_FromLong(t->size.has_loop), "has_empty_input", PyBool_FromLong(bd->has_empty_input),
+        "has_array_op", PyBool_FromLong(t->size.has_array_op));
 }
 
 /* False with an exception set. A fault of frit's own is a break, so that the call still runs. */
@@ -150,7 +155,7 @@ PyObject *frit_trace(const frit_trace_request *request, frit_python_call *call)
     variant->settings = frit_current_settings();
     variant->borrowed = PyList_New(0);
 
-    trace t = {request, variant, call, .graph_text = ""};
+    trace t = {request, variant, call};
     PyObject *facts = NULL;
     if (variant->borrowed &&
         frit_resolve_options(variant->settings, request->options, false, &variant->options) &&

@@ -106,10 +106,7 @@ bool frit_search_tree(const frit_tree *node, frit_search *search)
 
 static bool add_entry(PyObject *list, int depth, PyObject *item)
 {
-    PyObject *entry = Py_BuildValue("iN", depth, item);
-    bool added = entry && PyList_Append(list, entry) == 0;
-    Py_XDECREF(entry);
-    return added;
+    return frit_append_new(list, Py_BuildValue("iN", depth, item));
 }
 
 /* A chain without forks stays at one depth. */

@@ -1,5 +1,7 @@
 #include "dispatch/variant.h"
 
+#include "ir/print.h"
+
 #include <structmember.h>
 
 void frit_drop_graph(frit_variant *variant)
@@ -18,11 +20,34 @@ bool frit_guards_hold(const frit_variant *variant, frit_python_call *call,
     return true;
 }
 
+bool frit_require_graph(const frit_variant *variant)
+{
+    return variant->boundary.graph || PyErr_Format(PyExc_ValueError, "the variant has no graph");
+}
+
+typedef struct {
+    const frit_boundary *boundary;
+    const char *text;
+} printing;
+
+static bool print(void *data)
+{
+    printing *p = data;
+    p->text = frit_print(p->boundary->graph, (frit_label_mode)p->boundary->settings->label_mode);
+    return true;
+}
+
+static PyObject *print_graph(frit_variant *self, PyObject *Py_UNUSED(nothing))
+{
+    printing p = {&self->boundary};
+    if (!frit_require_graph(self))
+        return NULL;
+    return frit_protect(&self->ctx, print, &p) ? frit_new_str(p.text) : PyErr_NoMemory();
+}
+
 static PyObject *build(frit_variant *self, PyObject *Py_UNUSED(nothing))
 {
-    if (!self->boundary.graph)
-        return PyErr_Format(PyExc_ValueError, "the variant has no graph to compile");
-    return frit_build_variant(self);
+    return frit_require_graph(self) ? frit_build_variant(self) : NULL;
 }
 
 static PyObject *profile(frit_variant *self, PyObject *Py_UNUSED(nothing))
@@ -70,7 +95,8 @@ PyTypeObject frit_variant_type = {
     .tp_dealloc = (destructor)dealloc,
     .tp_traverse = (traverseproc)traverse,
     .tp_clear = (inquiry)clear,
-    .tp_methods = (PyMethodDef[]){{"build", FRIT_METHOD(build), METH_NOARGS, NULL},
+    .tp_methods = (PyMethodDef[]){{"print_graph", FRIT_METHOD(print_graph), METH_NOARGS, NULL},
+                                  {"build", FRIT_METHOD(build), METH_NOARGS, NULL},
                                   {"profile", FRIT_METHOD(profile), METH_NOARGS, NULL},
                                   {0}},
     .tp_getset = (PyGetSetDef[]){{"native", (getter)get_native}, {0}},

@@ -39,12 +39,15 @@ typedef struct {
 } frit_trace_request;
 
 /* Captures the call, whose `reached` must be empty. Returns (variant, facts), where the dict
- * `facts` has the fields of a `frit._records.Capture`. */
+ * `facts` has the fields of a `frit._dispatch.records.Capture`. */
 PyObject *frit_trace(const frit_trace_request *request, frit_python_call *call);
 
-/* Optimises, emits and compiles. Returns the fields of a `frit._records.Build` as a dict, or the
- * pair (kind, message) if the function cannot be compiled. */
+/* Optimises, emits and compiles. Returns the fields of a `frit._dispatch.records.Build` as a dict,
+ * or the pair (kind, message) if the function cannot be compiled. */
 PyObject *frit_build_variant(frit_variant *variant);
+
+/* Raises if the graph has been dropped. */
+bool frit_require_graph(const frit_variant *variant);
 
 void frit_drop_graph(frit_variant *variant);
 

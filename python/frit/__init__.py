@@ -3,12 +3,12 @@
 from frit import _startup, labels, timers  # noqa: F401
 from frit._config import config
 from frit._core import OptionError, __version__, parse_options
-from frit._dispatch import miss as _miss  # noqa: F401 (Every first call would wait for it.)
 from frit._errors import GraphBreakError
 from frit._explain import explain, report
 from frit._export import export
 from frit._gradient import grad, value_and_grad, vjp
 from frit._jit import jit, stats
+from frit._library import language as _language  # noqa: F401 (Every capture reads it.)
 from frit._registry import implements
 
 to_static = jit

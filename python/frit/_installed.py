@@ -3,16 +3,13 @@
 import functools
 import os
 import site
-import sysconfig
 from types import FunctionType
 
 
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
-    paths = sysconfig.get_paths()
-    folders = {paths[name] for name in ("stdlib", "platstdlib", "purelib", "platlib")}
-    folders.update(site.getsitepackages(), [site.getusersitepackages()])
-    folders.add(os.path.dirname(__file__))
+    standard_library, frit = os.path.dirname(functools.__file__), os.path.dirname(__file__)
+    folders = {standard_library, frit, *site.getsitepackages(), site.getusersitepackages()}
     return "<frozen ", *(os.path.join(folder, "") for folder in folders)
 
 

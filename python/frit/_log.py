@@ -1,11 +1,8 @@
 """Messages that a setting asked for."""
 
-import logging
 import sys
 
 from frit import _core
-
-logger = logging.getLogger("frit")
 
 
 def log(level: int, message: str) -> None:
@@ -14,7 +11,12 @@ def log(level: int, message: str) -> None:
     The setting alone is enough to see it: the root logger's level does not apply, and where
     logging is not set up it goes to standard error.
     """
-    if _core.get_setting("log_level") < level or logger.level > logging.INFO:
+    if _core.get_setting("log_level") < level:
+        return
+    import logging  # It takes as long to import as frit does.
+
+    logger = logging.getLogger("frit")
+    if logger.level > logging.INFO:
         return
     if logger.hasHandlers():
         logger.handle(logger.makeRecord(logger.name, logging.INFO, __file__, 0, message, (), None))

@@ -82,7 +82,7 @@ class TimerScopeManualLabel(TimerScope):
 @_contextlib.contextmanager
 def timers_scope_runtimer(name: str) -> Iterator[None]:
     """Log the block's duration at INFO to the `frit` logger, also after an exception."""
-    from frit._log import logger
+    import logging
 
     timer = Timers()(name)
     timer.start()
@@ -90,4 +90,4 @@ def timers_scope_runtimer(name: str) -> Iterator[None]:
         yield
     finally:
         now = _time.strftime("%Y-%m-%d %H:%M:%S")
-        logger.info("[timelog] %s: %.2fs (%s)", name, timer.elapsed(), now)
+        logging.getLogger("frit").info("[timelog] %s: %.2fs (%s)", name, timer.elapsed(), now)

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import frit
-from frit._dispatch import miss, reference
+from frit._dispatch import miss, reference, totals
 
 A = np.arange(4.0)
 override = frit.config.override
@@ -94,7 +94,7 @@ def test_max_variants():
 
 @pytest.mark.parametrize("limit", ["compile_time_limit_per_function", "compile_time_limit_total"])
 def test_compile_time_limits(limit, monkeypatch):
-    monkeypatch.setattr(miss._process, "warned", set())
+    monkeypatch.setattr(totals.process, "warned", set())
     f = frit.jit(two_ops)
     f(A)
     with override(**{limit: 1e-6}):

@@ -16,7 +16,7 @@ from numpy.testing import assert_array_equal
 
 import frit
 from frit import _core
-from frit._dispatch import miss
+from frit._dispatch import totals
 
 A = np.arange(4.0)
 
@@ -272,7 +272,7 @@ leave.set()
 
 def test_an_unknown_cpython_warns_once_and_runs_as_python(monkeypatch):
     monkeypatch.setattr(_core, "knows_bytecode", False)
-    monkeypatch.setattr(miss._process, "warned", set())
+    monkeypatch.setattr(totals.process, "warned", set())
     functions = [frit.jit(blend), frit.jit(Scale(2.0))]
     with pytest.warns(RuntimeWarning, match="does not know the bytecode") as caught:
         results = [f(A) for f in functions]

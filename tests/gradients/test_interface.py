@@ -196,7 +196,7 @@ def test_labels_name_the_steps():
     gradient = frit.grad(loss)
     with frit.config.override(label_mode="unique"):
         gradient(X.copy())
-    text = frit._jit.site_of(gradient).variants[0].record.capture.graph
+    text = frit.report(gradient).graphs[0].ir
     assert all(step in text for step in ("grad_fprop", "grad_bprop", "grad_sens", "expand_j"))
 
 

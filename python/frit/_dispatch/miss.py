@@ -7,49 +7,36 @@ import os
 import sys
 import threading
 import time
-import warnings
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from frit import _core
 from frit._config import config
-from frit._dispatch import clock
+from frit._dispatch import blame, clock
 from frit._dispatch.records import Break, Build, Call, Capture, Record
-from frit._dispatch.site import Site, Totals
+from frit._dispatch.totals import Totals, process
 from frit._errors import GraphBreakError
-from frit._export import export_call
-from frit._installed import is_installed
+from frit._log import log
+
+if TYPE_CHECKING:
+    from frit._dispatch.site import Site
 
 _SCALAR_OPS_IN_A_LAUNCH = 24  # About what Python does in the time that a launch takes.
-_ASK_FOR_AN_EDIT = ("HANDLER", "VARIES", "GENERATOR")  # Their hints are no use in a library.
-_LIBRARY_HINT = "If speed matters, keep the call out of inner loops."
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
-_process = Totals()
+_FAILURE_HINTS = {
+    "NO_COMPILER": "Install gcc or clang, or set FRIT_CC.",
+    "COMPILER": "Run 'frit doctor' to check the compiler and the cache.",
+    "UNSUPPORTED": "Split the function into smaller ones.",
+    "INTERNAL": "This is a fault in frit.",
+}
+
 _graph_numbers = itertools.count()
 _missing_compilers: dict[tuple[str, str | None], str] = {}
 
 # A child process must not wait for a lock that a thread of its parent held.
 _locks: weakref.WeakKeyDictionary[Site, threading.RLock] = weakref.WeakKeyDictionary()
 os.register_at_fork(after_in_child=_locks.clear)
-
-
-def _log(level: int, message: str) -> None:
-    if config.log_level >= level:
-        from frit._log import log
-
-        log(level, message)
-
-
-def _warn_once(totals: Totals, topic: str, message: str) -> None:
-    if topic in totals.warned:
-        return
-    totals.warned.add(topic)
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(f"frit: {message}", RuntimeWarning, stacklevel=level)
 
 
 def _compiler_choice() -> tuple[str, str | None]:
@@ -76,7 +63,7 @@ class Miss:
             try:
                 self._add_variant()
             finally:
-                for totals in site.totals, _process:
+                for totals in site.totals, process:
                     totals.seconds += time.monotonic() - start
         return True
 
@@ -89,6 +76,14 @@ class Miss:
         )
         self._give_up(why)
 
+    def export(self, folder: str | os.PathLike[str], name: str, exporting: bool) -> None:
+        """Captures the call anew, because exporting changes the graph."""
+        variant = self.capture(exporting)
+        if why := variant.record.why:
+            raise why.as_error()
+        if refusal := self.site.export((variant, self.call), os.fsencode(folder), name):
+            raise GraphBreakError(*refusal)
+
     def capture(self, exporting: bool = False) -> _core.Variant:
         """Capture the call. The variant is neither compiled, added nor run."""
         site, start = self.site, time.monotonic()
@@ -97,25 +92,11 @@ class Miss:
         clock.charge("capture", start)
         record = variant.record = Record(Capture(**facts), self._cause())
         if record.capture.broke:
-            kind, reason, hint, frames = record.capture.broke
-            users = tuple(frame[:3] for frame in frames if not frame[3])
-            record.why = self._at_entry(kind, reason, hint)
-            if users:
-                own = [frame for frame in users if not is_installed(frame[0].co_filename)]
-                code, _, line = blamed = (own or users)[-1]
-                if blamed is not users[-1]:
-                    called = users[len(users) - users[::-1].index(blamed)][0]
-                    reason += f", in the library function {called.co_qualname}"
-                    hint = _LIBRARY_HINT if kind in _ASK_FOR_AN_EDIT else hint
-                record.why = Break(kind, reason, hint, code.co_filename, line, users)
+            record.why = blame.in_frames(self.call, *record.capture.broke)
         return variant
 
     def _at_entry(self, kind: str, reason: str, hint: str) -> Break:
-        function = self.call[0]
-        code = getattr(function, "__code__", getattr(type(function).__call__, "__code__", None))
-        if code is None:
-            return Break(kind, reason, hint, "<unknown>", 0)
-        return Break(kind, reason, hint, code.co_filename, code.co_firstlineno)
+        return blame.at_entry(self.call, kind, reason, hint)
 
     def _cause(self) -> str:
         site = self.site
@@ -125,30 +106,25 @@ class Miss:
 
         return guards.explain_miss(site, current[-1], self.call)
 
-    def _refuse(self, why: Break) -> GraphBreakError:
-        return GraphBreakError(why.reason, why.hint, why.filename, why.lineno)
-
     def _give_up(self, why: Break, warn: Totals | None = None) -> bool:
         """Let the whole call run as Python, unless that is ruled out. Always False."""
         if self.whole or (config.strict_mode and not self.site.root):
-            raise self._refuse(why)
-        _log(1, f"{self.site.name} runs as Python: {why}")
+            raise why.as_error()
+        log(1, f"{self.site.name} runs as Python: {why}")
         if warn:
-            subject = "functions run" if warn is _process else f"{self.site.name} runs"
-            _warn_once(warn, why.name, f"{subject} as Python: {why.reason}. {why.hint}")
+            subject = "functions run" if warn is process else f"{self.site.name} runs"
+            warn.warn_once(why.name, f"{subject} as Python: {why.reason}. {why.hint}")
         return False
 
     def _may_compile(self) -> bool:
         if not _core.knows_bytecode:
             version = f"{sys.implementation.name} {sys.version.split()[0]}"
             reason = f"this frit does not know the bytecode of {version}"
-            return self._give_up(self._at_entry("VERSION", reason, "Upgrade frit."), _process)
+            return self._give_up(self._at_entry("VERSION", reason, "Upgrade frit."), process)
         if _missing_compilers and (reason := _missing_compilers.get(_compiler_choice(), "")):
-            return self._give_up(self._no_compiler(reason), _process)
+            why = self._at_entry("NO_COMPILER", reason, _FAILURE_HINTS["NO_COMPILER"])
+            return self._give_up(why, process)
         return self.whole or self._within_limits()
-
-    def _no_compiler(self, reason: str) -> Break:
-        return self._at_entry("NO_COMPILER", reason, "Install gcc or clang, or set FRIT_CC.")
 
     def _within_limits(self) -> bool:
         site = self.site
@@ -160,7 +136,7 @@ class Miss:
             return True
         for totals, setting in (
             (site.totals, "compile_time_limit_per_function"),
-            (_process, "compile_time_limit_total"),
+            (process, "compile_time_limit_total"),
         ):
             if totals.seconds > getattr(config, setting):
                 reason = f"compiling has taken {totals.seconds:.3g} s"
@@ -177,13 +153,13 @@ class Miss:
 
             info.note_variant(site, record)
         if record.cause:
-            _log(2, f"capturing {site.name} again, because {record.cause}")
+            log(2, f"capturing {site.name} again, because {record.cause}")
 
         if record.why:
             self._split(variant, record.why)
         elif why := self._declined(record):
             record.why = why
-            _log(1, f"{site.name} runs as Python: {why}")
+            log(1, f"{site.name} runs as Python: {why}")
         else:
             self._compile(variant)
         if variant.replacement_guards and variant.replacement is None:
@@ -193,15 +169,15 @@ class Miss:
         if config.log_level >= 4:
             from frit._dispatch import guards
 
-            _log(4, f"guard tree of {site.name}:\n{guards.describe_tree(site)}")
+            log(4, f"guard tree of {site.name}:\n{guards.describe_tree(site)}")
 
     def _split(self, variant: _core.Variant, why: Break) -> None:
         if self.whole:
-            raise self._refuse(why)
-        _log(1, f"graph break in {self.site.name}: {why} Hint: {why.hint}")
+            raise why.as_error()
+        log(1, f"graph break in {self.site.name}: {why} Hint: {why.hint}")
         if self.scope_check == "bypass":
             message = f"{self.site.name} is not one super kernel, and runs as Python: {why}"
-            _warn_once(self.site.totals, "SCOPE", message)
+            self.site.totals.warn_once("SCOPE", message)
             return
         # A break that no statement is to blame for has no such guards.
         replacement = self._tell_splitter(why) if variant.replacement_guards else None
@@ -244,7 +220,8 @@ class Miss:
 
     def _compile(self, variant: _core.Variant) -> None:
         record, totals = variant.record, self.site.totals
-        _log(3, f"{record.name} as captured:\n{record.capture.graph}")
+        if config.log_level >= 3:
+            log(3, f"{record.name} as captured:\n{variant.print_graph()}")
         start = time.monotonic()
         outcome = variant.build()
         seconds = clock.charge("C compiler", start)
@@ -256,30 +233,25 @@ class Miss:
         totals.compiles += build.compiled
         totals.disk_hits += not build.compiled
         verb = "compiled" if build.compiled else "loaded"
-        _log(2, f"{verb} {record.name} for {self.site.name} in {seconds:.3f} s")
-        _log(3, f"{record.name} after the passes:\n{build.graph}")
-        _log(4, f"{record.name} in C:\n{build.source}")
+        log(2, f"{verb} {record.name} for {self.site.name} in {seconds:.3f} s")
+        log(3, f"{record.name} after the passes:\n{build.graph}")
+        log(4, f"{record.name} in C:\n{build.source}")
         if build.warning:
-            _warn_once(_process, build.warning, build.warning)
+            process.warn_once(build.warning, build.warning)
         if config.export:
-            self._export(record.name)
+            self._export_by_setting(record.name)
 
-    def _export(self, name: str) -> None:
+    def _export_by_setting(self, name: str) -> None:
         try:
-            export_call(self, os.path.join(os.path.expanduser(config.export), name), name)
+            folder = os.path.join(os.path.expanduser(config.export), name)
+            self.export(folder, name, exporting=False)
         except (RuntimeError, OSError) as error:
-            _warn_once(_process, name, f"{name} is not exported: {error}")
+            process.warn_once(name, f"{name} is not exported: {error}")
 
     def _fail(self, record: Record, kind: str, reason: str) -> None:
+        record.why = self._at_entry(kind, reason, _FAILURE_HINTS[kind])
         if kind == "NO_COMPILER":
             _missing_compilers[_compiler_choice()] = reason
-            record.why = self._no_compiler(reason)
-            self._give_up(record.why, _process)
-            return
-        hint = {
-            "COMPILER": "Run 'frit doctor' to check the compiler and the cache.",
-            "UNSUPPORTED": "Split the function into smaller ones.",
-            "INTERNAL": "This is a fault in frit.",
-        }[kind]
-        record.why = self._at_entry(kind, reason, hint)
-        self._give_up(record.why, None if kind == "UNSUPPORTED" else self.site.totals)
+            self._give_up(record.why, process)
+        else:
+            self._give_up(record.why, None if kind == "UNSUPPORTED" else self.site.totals)

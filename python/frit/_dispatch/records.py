@@ -6,6 +6,8 @@ from collections.abc import Callable
 from types import CodeType
 from typing import Any, NamedTuple
 
+from frit._errors import GraphBreakError
+
 # (callable, arguments, keywords), as in a vectorcall: the last arguments are the named ones.
 Call = tuple[Callable[..., Any], tuple[Any, ...], tuple[str, ...]]
 
@@ -36,12 +38,14 @@ class Break(NamedTuple):
     def __str__(self) -> str:
         return f"{self.filename}:{self.lineno}: {self.reason}"
 
+    def as_error(self) -> GraphBreakError:
+        return GraphBreakError(self.reason, self.hint, self.filename, self.lineno)
+
 
 class Capture(NamedTuple):
     guards: tuple[tuple[Any, ...], ...]  # Each has the fields of a `guards.Guard`.
     result_routes: tuple[Route, ...]  # What it returns, stores into or calls back.
-    broke: tuple[str, str, str, tuple[tuple[CodeType, int, int, int], ...]] | None
-    graph: str
+    broke: tuple[str, str, str, tuple[tuple[CodeType, int, int], ...]] | None
     compute_ops: int
     has_loop: bool
     has_empty_input: bool

@@ -1,27 +1,17 @@
-"""One function's dispatcher. Decorating imports this module alone; the rest load on first use."""
+"""One function's dispatcher. What a plain call does not need is imported on first use."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from frit import _core
-
-if TYPE_CHECKING:
-    from frit._dispatch.records import Call
+from frit._dispatch.miss import Miss
+from frit._dispatch.records import Call
+from frit._dispatch.totals import Totals
 
 _METADATA = ("__module__", "__name__", "__qualname__", "__doc__")
-
-
-class Totals:
-    """What a function shares with the parts that it is split into."""
-
-    def __init__(self) -> None:
-        self.captures = self.compiles = self.disk_hits = 0
-        self.seconds = 0.0
-        self.warned: set[str] = set()
-        self.parts: list[Site] = []
 
 
 class Site(_core.Dispatcher):
@@ -64,13 +54,9 @@ class Site(_core.Dispatcher):
     # ext/dispatch calls the rest.
 
     def miss(self, call: Call) -> bool:
-        from frit._dispatch.miss import Miss
-
         return Miss(self, call).resolve()
 
     def miss_again(self, call: Call) -> None:
-        from frit._dispatch.miss import Miss
-
         Miss(self, call).abandon()
 
     def watch(self, call: Call) -> Any:

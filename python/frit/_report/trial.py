@@ -5,7 +5,6 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any
 
-import frit._dispatch.miss  # noqa: F401  (So that loading it is not timed as the user's Python.)
 from frit import _core
 from frit._dispatch import watch
 from frit._dispatch.site import Site
