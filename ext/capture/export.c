@@ -7,7 +7,7 @@ static frit_datum export_node(frit_export *x, frit_node *node)
 {
     if (node->op == FRIT_OP_GET && node->region == x->record)
         return FRIT_LOCAL_DATUM((int)node->attrs[0]);
-    return frit_hand_over_node(&x->exporter, node);
+    return frit_hand_over_node(&x->handover, node);
 }
 
 static frit_result *export_array(frit_export *x, const frit_value *value)
@@ -22,7 +22,7 @@ static frit_result *export_array(frit_export *x, const frit_value *value)
             fields.strides[axis] = export_node(x, parts[1 + view->rank + axis]);
         }
     } else {
-        fields = frit_hand_over_view(&x->exporter, view);
+        fields = frit_hand_over_view(&x->handover, view);
     }
     int flags = (value->flags & FRIT_IS_VIEW ? FRIT_ARRAY_IS_VIEW : 0) |
                 (value->flags & FRIT_IS_READ_ONLY ? FRIT_ARRAY_READ_ONLY : 0);
@@ -216,7 +216,7 @@ frit_result *frit_export_with(frit_export *x, const frit_value *value)
     if (!value)
         return NULL;
     if (value->route) {
-        if (value->object && value->object->written && x->exporter.callback)
+        if (value->object && value->object->written && x->handover.callback)
             return frit_break(x->ev, FRIT_BREAK_ESCAPES, "an object with stores yet to be made");
         return frit_result_route(x->ev->boundary, value->route);
     }
@@ -237,6 +237,6 @@ frit_result *frit_export_with(frit_export *x, const frit_value *value)
 
 frit_result *frit_export_value(frit_eval *ev, const frit_handover *e, const frit_value *value)
 {
-    frit_export x = {.ev = ev, .exporter = *e};
+    frit_export x = {.ev = ev, .handover = *e};
     return frit_export_with(&x, value);
 }

@@ -13,7 +13,7 @@ typedef struct frit_replayed {
 
 static frit_export new_export(frit_eval *ev)
 {
-    return (frit_export){.ev = ev, .exporter = {ev->boundary, ev->b, NULL}};
+    return (frit_export){.ev = ev, .handover = {ev->boundary, ev->b, NULL}};
 }
 
 static bool publish(frit_export *x, frit_replayed *store)

@@ -34,7 +34,7 @@ typedef struct {
 /* Values that are exported together keep their identities. */
 typedef struct {
     frit_eval *ev;
-    frit_handover exporter;
+    frit_handover handover;
     FRIT_VECTOR(frit_exported) done;
     const frit_region *record; /* Where the fields of the current record are read, if any is. */
     bool has_identity;         /* It has met an array or an object that the program made... */
