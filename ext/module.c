@@ -11,6 +11,7 @@
     X(timers) \
     X(labels) \
     X(ufuncs) \
+    X(random) \
     X(bytecode) \
     X(dispatch) \
     X(toolchain)

@@ -61,6 +61,18 @@ void frit_end_callback(const frit_handover *e, const char *name, frit_result *ca
     emit_call(e, (frit_callee){name, .visible = visible});
 }
 
+void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *routine,
+                       const frit_result *source, const frit_view *out, int count,
+                       frit_node *const parameters[])
+{
+    frit_exporter e = frit_begin_callback(bd, b, 1, &out);
+    for (int k = 0; k < count; k++)
+        frit_add_operand(bd, e.callback, parameters[k]);
+    e.callback->routine = routine;
+    e.callback->source = source;
+    emit_call(&e, (frit_callee){routine->name, .visible = true});
+}
+
 static bool takes(const char types[], int count, const frit_view *const views[])
 {
     for (int k = 0; k < count; k++)

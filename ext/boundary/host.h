@@ -3,6 +3,7 @@
 #define FRIT_BOUNDARY_HOST_H
 
 #include "boundary/result.h"
+#include "random/routines.h"
 
 /* Runs the inner loop of a ufunc or gufunc over whole arrays, without the GIL.
  *
@@ -13,6 +14,12 @@
 bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
                     const frit_view *const inputs[], const frit_view *const outputs[],
                     const char *linalg_error);
+
+/* Fills `out`, which is in C order, from the generator that the route or constant `source` gives,
+ * without the GIL. Each parameter is a scalar, or a vector with an element for each of `out`. */
+void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *routine,
+                       const frit_result *source, const frit_view *out, int count,
+                       frit_node *const parameters[]);
 
 /* Starts a call back into Python, whose value is ignored: it is to fill `outputs`. Describe the
  * call with templates, passing nodes through the handover. It must write no other array. */

@@ -49,7 +49,10 @@ typedef struct frit_callback {
     const frit_position *position;
     frit_nodes nodes; /* Until it is emitted. */
 
-    frit_result *call; /* Null for an inner loop. */
+    frit_result *call; /* Null for a draw or an inner loop. */
+
+    const struct frit_routine *routine;
+    const frit_result *source; /* A route or a constant. */
 
     PyUFuncObject *ufunc;
     int loop;

@@ -7,6 +7,9 @@
 #include "dispatch/signals.h"
 
 #include <fenv.h>
+#include <unistd.h>
+
+enum { WAKING_US = 50 };
 
 static PyUFuncObject *matmul;
 static int matmul_loops[FRIT_DTYPE_COUNT];
@@ -54,17 +57,33 @@ static bool call_python(frit_run *run, const frit_callback *callee, const frit_s
     return returned;
 }
 
+static bool draw(frit_run *run, const frit_callback *callee, const frit_slot *slots)
+{
+    const frit_route *route = callee->source->route;
+    PyObject *source = route ? frit_follow(run->call, route) : callee->source->object;
+    bitgen_t *bits = frit_held_bits(&run->generators, source);
+    if (!bits) {
+        frit_take_gil(run->released);
+        bits = frit_hold(&run->generators, source);
+        frit_return_gil(run->released);
+    }
+    if (bits)
+        frit_run_draw(callee, slots, source, bits);
+    return bits;
+}
+
 static int call(frit_launch *launch, int number, const frit_slot *slots)
 {
     frit_run *run = (frit_run *)launch;
     const frit_callback *callee = run->boundary->callbacks.items[number];
     bool succeeded;
-    if (callee->call) {
-        if (run->released)
-            PyEval_RestoreThread(run->released);
+    if (callee->routine) {
+        succeeded = draw(run, callee, slots);
+    } else if (callee->call) {
+        frit_take_gil(run->released);
+        frit_let_go(&run->generators);
         succeeded = call_python(run, callee, slots);
-        if (run->released)
-            PyEval_SaveThread();
+        frit_return_gil(run->released);
     } else {
         succeeded = call_loop(callee, slots);
     }
@@ -75,7 +94,14 @@ static int call(frit_launch *launch, int number, const frit_slot *slots)
 
 static int interrupted(frit_launch *launch)
 {
-    return frit_signal_arrived(((frit_run *)launch)->released);
+    frit_run *run = (frit_run *)launch;
+    if (run->generators.count) {
+        frit_take_gil(run->released);
+        frit_let_go(&run->generators);
+        frit_return_gil(run->released);
+        usleep(WAKING_US); /* Locks are not fair: the next draw would beat a thread that waits. */
+    }
+    return frit_signal_arrived(run->released);
 }
 
 const frit_host frit_python_host = {call, multiply, interrupted};

@@ -83,6 +83,7 @@ static int run_kernel(frit_run *run, const frit_variant *variant)
     int status = variant->library.main(&run->launch);
     if (run->released)
         PyEval_RestoreThread(run->released);
+    frit_let_go(&run->generators);
 
     /* An inner loop raises by taking the GIL for itself, and the kernel does not see it. */
     return run->boundary->callbacks.count && PyErr_Occurred() ? FRIT_STATUS_HOST : status;
@@ -103,6 +104,7 @@ static frit_launch_outcome launch(const frit_variant *variant, frit_python_call 
     run.call = call;
     run.owners = NULL;
     run.failed = NULL;
+    run.generators.count = 0;
     run.profile = variant->profile;
 
     int64_t start_ns = run.profile ? frit_begin_profile(&run.launch) : 0;

@@ -2,6 +2,7 @@
 #ifndef FRIT_DISPATCH_LAUNCH_H
 #define FRIT_DISPATCH_LAUNCH_H
 
+#include "dispatch/draws.h"
 #include "dispatch/variant.h"
 
 typedef enum {
@@ -26,6 +27,7 @@ typedef struct {
     PyObject *owners;            /* See `frit_unpacker`. */
     const frit_callback *failed; /* The callee that stopped the kernel, if one did. */
     frit_profile *profile;
+    frit_held generators;
 } frit_run;
 
 /* host.c */

@@ -11,19 +11,25 @@ static void sleep_for_ever(void *Py_UNUSED(nothing))
 
 /* Before 3.14, an interpreter that is exiting ends a daemon thread that asks for the GIL. This one
  * must stay, because frit's other threads are still reading its stack. */
-static void take_gil(PyThreadState *released)
+void frit_take_gil(void *released)
 {
+    if (!released)
+        return;
     pthread_cleanup_push(sleep_for_ever, NULL);
     PyEval_RestoreThread(released);
     pthread_cleanup_pop(0);
 }
 
-bool frit_signal_arrived(void *released)
+void frit_return_gil(const void *released)
 {
     if (released)
-        take_gil(released);
-    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
-    if (released)
         PyEval_SaveThread();
+}
+
+bool frit_signal_arrived(void *released)
+{
+    frit_take_gil(released);
+    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+    frit_return_gil(released);
     return raised;
 }

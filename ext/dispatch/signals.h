@@ -4,8 +4,11 @@
 
 #include "python.h"
 
-/* Runs Python's signal handlers. True if an exception is set. `released` is the thread's state if
- * it has released the GIL, and otherwise null. */
+/* `released` is the thread's state if it has released the GIL, and otherwise null. */
+void frit_take_gil(void *released);
+void frit_return_gil(const void *released);
+
+/* Runs Python's signal handlers. True if an exception is set. */
 bool frit_signal_arrived(void *released);
 
 #endif

@@ -40,8 +40,27 @@ PRIMITIVE(call_python)
     return frit_none_value(ev);
 }
 
+PRIMITIVE(draw)
+{
+    const char *name = frit_read_message(ev, x[0]);
+    if (!name)
+        return NULL;
+    const frit_routine *routine = frit_find_routine(name);
+    if (!routine)
+        return frit_raise_pending(ev);
+
+    frit_node *parameters[FRIT_MAX_PARAMETERS];
+    for (int k = 3; k < count; k++)
+        parameters[k - 3] = x[k]->view ? frit_view_array(ev->b, x[k]->view) : x[k]->node;
+    const frit_result *source = x[1]->route ? frit_result_route(ev->boundary, x[1]->route)
+                                            : frit_result_constant(ev->boundary, x[1]->constant);
+    frit_call_routine(ev->boundary, ev->b, routine, source, x[2]->view, count - 3, parameters);
+    return frit_none_value(ev);
+}
+
 const frit_primitive frit_host_primitives[] = {
     {"call_loop", 3, 4, call_loop},
     {"call_python", 3, 4, call_python},
+    {"draw", 3, 3 + FRIT_MAX_PARAMETERS, draw},
     {0},
 };

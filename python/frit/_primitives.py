@@ -20,6 +20,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 
+from frit import _core
+
 if TYPE_CHECKING:  # Importing it would add milliseconds to the first call.
     from numpy.typing import DTypeLike
 
@@ -260,6 +262,15 @@ def call_python(
     changes something else too, as a draw from a generator does. Its exceptions arrive intact.
     """
     raise CaptureOnlyError
+
+
+def draw(routine: str, source: Any, out: Array, /, *parameters: Any) -> None:
+    """Fill `out`, a new array in C order, from a generator by a routine of ext/random.
+
+    A parameter is a float64 or an int64, or a vector of them with an element for each of `out`.
+    Without vectors this also runs as Python, and raises `LookupError` if the routine is missing.
+    """
+    _core.draw(routine, source, out, *parameters)
 
 
 # Gradients. Capture turns these into the marks of src/autodiff.

@@ -13,8 +13,7 @@ from frit._primitives import Array
 
 from . import common
 from .common import ABSENT, defines
-
-Source = Generator | RandomState
+from .samplers import Source, drew
 
 # Each distribution's dtype, and its parameters before `size` with their defaults.
 _LOCATED = (("loc", 0.0), ("scale", 1.0))
@@ -49,7 +48,7 @@ def _draw(
     function: Callable[..., Any], dtype: Any, leading: Sequence[Any], size: Any, *trailing: Any
 ) -> Any:
     """Return `function(*leading, size, *trailing)`, as a NumPy scalar if it gives a scalar."""
-    args = [
+    args: list[Any] = [
         x if x is None or isinstance(x, (Generator, RandomState)) else common.operand(x)
         for x in leading
     ]
@@ -58,8 +57,18 @@ def _draw(
     else:
         shape = common.integers(size)
     out = prim.empty(shape, dtype)
-    prim.call_python(_draw_into, (out,), (function, len(args), *args, *trailing), True)
+    if not drew(out, function, *args, shape, *trailing):
+        prim.call_python(_draw_into, (out,), (function, len(args), *args, *trailing), True)
     return common.unwrapped(out) if size is None else out
+
+
+def _kind(source: Source) -> Any:
+    return Generator if isinstance(source, Generator) else RandomState
+
+
+def _require_no_subclass(source: Source) -> None:
+    if type(source) is not _kind(source):
+        prim.unsupported("a draw that calls another method, which a subclass may override")
 
 
 def _as_python(drawn: Any) -> Any:
@@ -110,7 +119,8 @@ def _standard(function: Callable[..., Any]) -> None:
     @defines(function)
     def draw(self: Generator, size: Any = None, dtype: Any = np.float64) -> Any:
         out = prim.empty(() if size is None else common.integers(size), dtype)
-        prim.call_python(_standard_into, (out,), (function, self), True)
+        if not drew(out, function, self, size, dtype):
+            prim.call_python(_standard_into, (out,), (function, self), True)
         return out.item() if size is None else out
 
 
@@ -126,6 +136,7 @@ def rand(self: RandomState, *args: Any) -> Any:
 
 @_defines_legacy("randn")
 def randn(self: RandomState, *args: Any) -> Any:
+    _require_no_subclass(self)
     return _as_python(_draw(RandomState.standard_normal, float, (self,), args or None))
 
 
@@ -145,10 +156,6 @@ def integers(
 @_defines_legacy("randint")
 def randint(self: RandomState, low: Any, high: Any = None, size: Any = None) -> Any:
     return _as_python(_draw(RandomState.randint, int, (self, low, high), size))
-
-
-def _kind(source: Source) -> Any:
-    return Generator if isinstance(source, Generator) else RandomState
 
 
 def _items(source: Source, a: Any) -> Array:
@@ -205,18 +212,25 @@ def multivariate_normal(self: Source, mean: Any, cov: Any, size: Any = None) -> 
     return _vectors(function, float, len(mean), size, self, mean, prim.asarray(cov))
 
 
-def _shuffle_into(out: Array, source: Source, items: Array) -> None:
-    out[...] = items
+def _order_into(out: Array, source: Source) -> None:
+    out[...] = np.arange(len(out))
     _kind(source).shuffle(source, out)
+
+
+def _shuffled(source: Source, items: Array) -> Array:
+    if items.ndim == 0:
+        prim.unsupported("shuffling an array with no axes")
+    order = prim.empty(len(items), np.int64)
+    if not drew(order, _kind(source).permutation, source, len(items)):
+        prim.call_python(_order_into, (order,), (source,), True)
+    return prim.tabulate(items.shape, items.dtype, lambda i: items[(order[i[0]], *i[1:])])
 
 
 @defines(Generator.permutation)
 @_defines_legacy("permutation")
 def permutation(self: Source, x: Any) -> Array:
-    items = np.arange(common.integer(x)) if common.is_scalar(x) else prim.asarray(x)
-    out = prim.empty(items.shape, items.dtype)
-    prim.call_python(_shuffle_into, (out,), (self, items), True)
-    return out
+    _require_no_subclass(self)
+    return _shuffled(self, np.arange(common.integer(x)) if common.is_scalar(x) else prim.asarray(x))
 
 
 @defines(Generator.shuffle)
@@ -224,4 +238,5 @@ def permutation(self: Source, x: Any) -> Array:
 def shuffle(self: Source, x: Any) -> None:
     if not isinstance(x, np.ndarray) or not x.flags.writeable:
         prim.unsupported("shuffling something other than a writeable array")
-    x[...] = permutation(self, x)
+    if x.size:
+        x[...] = _shuffled(self, x)
