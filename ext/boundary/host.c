@@ -65,7 +65,7 @@ void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *r
                        const frit_result *source, const frit_view *out, int count,
                        frit_node *const parameters[])
 {
-    frit_exporter e = frit_begin_callback(bd, b, 1, &out);
+    frit_handover e = frit_begin_callback(bd, b, 1, &out);
     for (int k = 0; k < count; k++)
         frit_add_operand(bd, e.callback, parameters[k]);
     e.callback->routine = routine;
