@@ -39,7 +39,7 @@ static frit_draft_block *refuse(frit_draft *d, const char *what)
     return d->block;
 }
 
-const frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept)
+frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept)
 {
     frit_draft d = {ctx, code, kept};
     frit_draft_keep(&d, Py_NewRef(code));
@@ -47,8 +47,9 @@ const frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept)
     if (!name_slots(&d) ||
         (FRIT_KNOWS_BYTECODE && !frit_list_code(ctx, code, bytecode, &d.listing)))
         return NULL;
-    frit_draft_block *entry =
-        FRIT_KNOWS_BYTECODE ? frit_write_blocks(&d) : refuse(&d, "this version of CPython's bytecode");
+    frit_draft_block *entry = FRIT_KNOWS_BYTECODE
+                                  ? frit_write_blocks(&d)
+                                  : refuse(&d, "this version of CPython's bytecode");
 
     PyObject *names = FRIT_TUPLE_OF(k, d.slot_names.count, Py_NewRef(d.slot_names.items[k]));
     names = frit_draft_keep(&d, names);

@@ -154,11 +154,12 @@ typedef struct {
     int stack_size;
     int block_count;
     const frit_code_block *blocks; /* In reverse postorder, so the entry is first. */
+    const char *file, *name;       /* For the caller to fill in. */
 } frit_code;
 
 /* The result lives in `ctx` and borrows its objects from new items of the list `kept`. Null if
  * Python raised. */
-const frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept);
+frit_code *frit_decode(frit_ctx *ctx, PyCodeObject *code, PyObject *kept);
 
 typedef struct {
     int pops, pushes;

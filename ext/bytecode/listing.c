@@ -59,6 +59,10 @@ static void read_bytecode(reader *r, PyObject *bytecode)
 {
     const uint8_t *bytes = (const uint8_t *)PyBytes_AS_STRING(bytecode);
     int size = (int)PyBytes_GET_SIZE(bytecode);
+    size_t room = 1;
+    for (int offset = 0; offset < size; offset += UNIT)
+        room += frit_meanings[bytes[offset]].control != FRIT_IDLE;
+    *r->listing = (frit_listing){FRIT_NEW(r->ctx, frit_listed, room), .capacity = room};
     r->index_at = FRIT_NEW(r->ctx, int, size / UNIT + 1);
     read_instructions(r, bytes, size);
     read_targets(r, bytes, size);

@@ -5,12 +5,13 @@
 const frit_code *frit_code_of(frit_eval *ev, PyCodeObject *code)
 {
     frit_machine *m = ev->machine;
-    const frit_code *decoded = frit_recall(m->decoded, code);
+    frit_code *decoded = frit_recall(m->decoded, code);
     if (decoded)
         return decoded;
-    decoded = frit_decode(ev->ctx, code, m->kept);
-    if (!decoded)
+    if (!(decoded = frit_decode(ev->ctx, code, m->kept)))
         return (void *)frit_keep(ev, NULL);
+    decoded->file = frit_text(ev, code->co_filename);
+    decoded->name = frit_text(ev, code->co_name);
     frit_remember(m->decoded, code, decoded);
     return decoded;
 }
@@ -67,7 +68,9 @@ frit_site *frit_current_site(frit_eval *ev, frit_frame *frame)
 
 const frit_value *frit_save_stack(frit_eval *ev, const frit_frame *frame)
 {
-    return frit_tuple_value(ev, frame->depth, frame->stack);
+    static const frit_value *const no_items[1];
+    static const frit_value empty = {.kind = FRIT_VALUE_TUPLE, .items = no_items};
+    return frame->depth ? frit_tuple_value(ev, frame->depth, frame->stack) : &empty;
 }
 
 void frit_restore_stack(frit_frame *frame, const frit_value *stack)
@@ -87,7 +90,8 @@ void frit_go_to(frit_eval *ev, frit_frame *frame, int block)
 
 static frit_edges take_edges(frit_eval *ev, const frit_frame *frame, int block)
 {
-    frit_edges *pending = &ev->machine->pending, taken = {0};
+    frit_edges *pending = &ev->machine->pending;
+    frit_edges taken = {FRIT_NEW(ev->ctx, frit_edge, 1), .capacity = 1}; /* One is the rule. */
     size_t left = 0;
     FRIT_FOR_EACH (edge, *pending) {
         if (edge->frame == frame && edge->block == block)
@@ -187,11 +191,10 @@ static frit_origin *inlined_origin(frit_eval *ev, const frit_frame *frame)
 
 static void set_up_origins(frit_eval *ev, frit_frame *frame)
 {
-    const PyCodeObject *code = frame->python_code;
     frame->position = (frit_position){
-        .file = frit_text(ev, code->co_filename),
-        .function = frit_text(ev, code->co_name),
-        .line = code->co_firstlineno,
+        .file = frame->code->file,
+        .function = frame->code->name,
+        .line = frame->python_code->co_firstlineno,
         .internal = frame->internal,
         .caller = frame->caller ? ev->b->origin->position : NULL,
     };

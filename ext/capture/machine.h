@@ -107,6 +107,7 @@ typedef struct frit_machine {
     PyObject *decoded;       /* The address of each code object's `frit_code`, by its own. */
     PyObject *settled;       /* The address of each route's value, by its own. */
     PyObject *outside;       /* The address of the value for each of the caller's objects, by id. */
+    const frit_value *recent_constants[251]; /* By a hash of the object's address. */
     FRIT_VECTOR(frit_object *) outside_objects;
     FRIT_VECTOR(struct frit_replayed *) stores;
 

@@ -163,6 +163,11 @@ const frit_value *frit_constant_value(frit_eval *ev, PyObject *object)
 {
     if (!object)
         return NULL;
+    const frit_value **recent = ev->machine->recent_constants;
+    recent += (uintptr_t)object % FRIT_COUNT(ev->machine->recent_constants);
+    if (*recent && (*recent)->constant == object)
+        return *recent;
+
     if (PyTuple_CheckExact(object))
         return constant_items(ev, (frit_value){.kind = FRIT_VALUE_TUPLE}, object);
     if (PySlice_Check(object))
@@ -185,7 +190,7 @@ const frit_value *frit_constant_value(frit_eval *ev, PyObject *object)
             }
         }
     }
-    return make(ev, (frit_value){.kind = FRIT_VALUE_CONSTANT, .constant = object});
+    return *recent = make(ev, (frit_value){.kind = FRIT_VALUE_CONSTANT, .constant = object});
 }
 
 static PyObject *new_numpy_scalar(const frit_node *constant)
