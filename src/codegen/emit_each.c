@@ -5,10 +5,10 @@
  * order of a sum to the compiler.
  */
 #include "codegen/emitter.h"
+#include "passes/prefetch.h"
 
 enum {
     FEW_TERMS = 16, /* So few are added one after another. */
-    VECTOR_BYTES = 32,
     FEWEST_LANES = 4,
     VECTORS_AT_ONCE = 4, /* Of cheap terms, which come faster than one accumulator can take them. */
     CHEAP_TERM = 8,
@@ -93,21 +93,21 @@ static void emit_in_order(frit_emitter *e, const loop *l, const char *begin)
 /* Enough lanes for the narrowest type to fill a vector, as compilers require. */
 static int lane_count(const frit_node *each)
 {
-    int narrowest = VECTOR_BYTES / FEWEST_LANES;
+    int narrowest = FRIT_VECTOR_BYTES / FEWEST_LANES;
     FRIT_WITHIN (s, each)
         if (frit_is_access(s))
             narrowest = FRIT_MIN(narrowest, frit_dtypes[s->args[0]->type.dtype].bytes);
     FRIT_FOR_EACH (result, each->results)
         if ((*result)->type.dtype != FRIT_BOOL)
             narrowest = FRIT_MIN(narrowest, frit_dtypes[(*result)->type.dtype].bytes);
-    return VECTOR_BYTES / narrowest;
+    return FRIT_VECTOR_BYTES / narrowest;
 }
 
 /* The lanes of a bool are integers as wide as the rest. */
 static const char *lane_type(frit_emitter *e, const accumulator *a, int lanes)
 {
     if (a->dtype == FRIT_BOOL)
-        return FRIT_TEXT(e, "frit_u%d", 8 * VECTOR_BYTES / lanes);
+        return FRIT_TEXT(e, "frit_u%d", 8 * FRIT_VECTOR_BYTES / lanes);
     return frit_c_element(e, a->dtype);
 }
 
@@ -260,6 +260,16 @@ static bool vectorises(frit_emitter *e, const frit_node *each)
             each->results.count);
 }
 
+static void emit_prefetch(frit_emitter *e, const frit_node *each)
+{
+    frit_row row = frit_row_read_by(e->graph, each);
+    if (!row.start)
+        return;
+    const char *start = frit_c_value(e, row.start), *pitch = frit_c_value(e, row.pitch);
+    frit_line(&e->f->body, "frit_prefetch_next_row(%s.data, (size_t)%s * %d);", start, pitch,
+              frit_dtypes[row.start->type.dtype].bytes);
+}
+
 void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const char *end)
 {
     size_t count = each->results.count;
@@ -272,6 +282,7 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
     frit_hoist(e, each);
     for (size_t k = 0; k < count; k++)
         l.totals[k] = start(e, each, k, !simd && most > FEW_TERMS);
+    e->f->hiding_strides = simd && frit_gathering_pays(e->graph, each) ? each : NULL;
     if (simd && (count || overlap) && most >= lanes) {
         emit_in_lanes(e, &l, lanes, overlap);
     } else {
@@ -279,8 +290,10 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
             frit_line(&e->f->body, "#pragma omp simd");
         emit_in_order(e, &l, begin);
     }
+    e->f->hiding_strides = NULL;
     for (size_t k = 0; k < count; k++)
         finish(e, &l.totals[k], each->results.items[k]);
+    emit_prefetch(e, each);
 }
 
 void frit_emit_totals(frit_emitter *e, frit_node *each, const char *const partials[],

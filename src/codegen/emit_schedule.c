@@ -138,8 +138,7 @@ static void emit_batch(frit_emitter *e, const frit_batch *batch, const frit_prep
         frit_line(w, "{{%s}, %#x, %#x, %" PRId64 "},", tasks[k].fields, item->follows, item->trails,
                   item->reach);
     }
-    w->depth--;
-    frit_line(w, "};");
+    frit_close_with(w, ";");
     frit_line(w, "FRIT_TRY(launch->services->batch(launch, %s, %d));", name, batch->count);
     frit_line(w, "FRIT_TRY(frit_burn(launch, &fuel, FRIT_FUEL / 16));");
 }

@@ -226,7 +226,7 @@ void frit_emit_wrote(frit_emitter *e, frit_node *s)
 static void emit_store(frit_emitter *e, frit_node *s)
 {
     const char *value = frit_c_value(e, s->args[s->nargs - 1]);
-    const char *place = frit_c_place(e, s->args[0], frit_indices(s));
+    const char *place = frit_c_place(e, s);
     frit_line(&e->f->body, "%s = %s;", place, value);
 }
 
@@ -237,7 +237,7 @@ static void emit_simple(frit_emitter *e, frit_node *s)
         emit_alloc(e, s);
         break;
     case FRIT_OP_LOAD:
-        define(e, s, frit_c_place(e, s->args[0], frit_indices(s)));
+        define(e, s, frit_c_place(e, s));
         break;
     case FRIT_OP_STORE:
         emit_store(e, s);

@@ -4,42 +4,19 @@
  * result, so that the total has the same bits on any number of threads.
  */
 #include "codegen/emitter.h"
+#include "passes/work.h"
 #include "runtime/tasks.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* Chunks of an innermost loop start at multiples of this, clear of each other's cache lines. */
-enum { VECTOR_GRAIN = 64, VECTOR_BYTES = 32, LOOP_CYCLES = 8, CYCLES_PER_PIECE = 2000 };
-
-static double iteration_cycles(frit_emitter *e, const frit_node *loop)
-{
-    double cycles = (double)frit_body_cost(e->graph, loop);
-    if (loop->op == FRIT_OP_EACH && frit_holds_flat_body(loop))
-        return cycles * frit_widest_scalar(e->graph, loop) / VECTOR_BYTES;
-    return cycles + LOOP_CYCLES;
-}
-
-static bool is_child_loop(const frit_node *loop, const frit_node *s)
-{
-    return frit_is_loop(s) && frit_enclosing_loop(s) == loop;
-}
-
-/* An upper bound on the loop's cycles in any launch, as far as its bounds give one. */
-static double most_cycles(frit_emitter *e, const frit_node *loop)
-{
-    double cycles = iteration_cycles(e, loop);
-    FRIT_WITHIN (s, loop)
-        if (is_child_loop(loop, s))
-            cycles += most_cycles(e, s);
-    return cycles *
-           (loop->op == FRIT_OP_LOOP ? 1e18 : (double)frit_trips(e->graph, loop)->range.high);
-}
+enum { VECTOR_GRAIN = 64, CYCLES_PER_PIECE = 2000 };
 
 bool frit_is_task(frit_emitter *e, const frit_node *statement)
 {
     return statement->op == FRIT_OP_EACH && !frit_enclosing_each(statement) &&
-           most_cycles(e, statement) > FRIT_TINY_TASK;
+           frit_most_cycles(e->graph, statement) > FRIT_TINY_TASK;
 }
 
 /* A C expression for the loop's cycles in this launch, in sixteenths. */
@@ -50,15 +27,10 @@ static const char *cycles_text(frit_emitter *e, const frit_node *task, const fri
     if (!trips || frit_varies(task, trips))
         trips = frit_int(&e->b, frit_estimated_trips(e->graph, loop));
 
-    double sixteenths = 16 * iteration_cycles(e, loop);
-    FRIT_WITHIN (s, loop)
-        if (s->op == FRIT_OP_STRIP && frit_parent(s) == loop)
-            sixteenths += 16.0 * frit_ops[s->attrs[0]].cost *
-                          frit_dtypes[s->args[0]->type.dtype].bytes *
-                          (double)frit_dim(s->args[0], 0)->range.high / VECTOR_BYTES;
+    double sixteenths = 16 * frit_iteration_cycles(e->graph, loop);
     frit_write(&w, "(double)%s * (%.0f", frit_c_value(e, trips), sixteenths);
     FRIT_WITHIN (s, loop)
-        if (is_child_loop(loop, s))
+        if (frit_is_child_loop(loop, s))
             frit_write(&w, " + %s", cycles_text(e, task, s));
     frit_write(&w, ")");
     return frit_written(&w);
@@ -168,8 +140,9 @@ static const char *declare_pieces(frit_emitter *e, frit_node *each, const char *
     const char *trips = frit_c_value(e, frit_trips(e->graph, each));
     int64_t grain = 1;
     if (frit_holds_flat_body(each))
-        grain = VECTOR_GRAIN *
-                (1 + (int64_t)(CYCLES_PER_PIECE / iteration_cycles(e, each) / VECTOR_GRAIN));
+        grain =
+            VECTOR_GRAIN * (1 + (int64_t)(CYCLES_PER_PIECE / frit_iteration_cycles(e->graph, each) /
+                                          VECTOR_GRAIN));
 
     frit_line(w, "frit_i64 %s_size = frit_piece_size(%s, %" PRId64 ");", task, trips, grain);
     frit_line(w, "frit_i64 %s_pieces = frit_piece_count(%s, %s_size);", task, trips, task);

@@ -143,10 +143,19 @@ static const char *offset(frit_emitter *e, frit_node *array, frit_node *const in
     return w.length ? frit_written(&w) : "0";
 }
 
-const char *frit_c_place(frit_emitter *e, frit_node *array, frit_node *const indices[])
+const char *frit_c_place(frit_emitter *e, const frit_node *access)
 {
-    const char *start = frit_c_value(e, array);
-    return FRIT_TEXT(e, "%s[%s]", start, offset(e, array, indices));
+    frit_function *f = e->f;
+    const char *start = frit_c_value(e, access->args[0]);
+    const char *position = offset(e, access->args[0], frit_indices(access));
+    if (!f->hiding_strides || !frit_is_access(access) ||
+        !frit_has_awkward_step(e->graph, access, f->hiding_strides))
+        return FRIT_TEXT(e, "%s[%s]", start, position);
+    if (!f->has_opaque_one) {
+        f->has_opaque_one = true;
+        frit_line(&f->locals, "const frit_i64 one = frit_opaque_one();");
+    }
+    return FRIT_TEXT(e, "%s[(%s) * one]", start, position);
 }
 
 /* Not products: `frit_mul` keeps gcc from fusing them. */
@@ -179,7 +188,7 @@ static const char *cast(frit_emitter *e, frit_dtype to, frit_dtype from, const c
 static const char *pointer(frit_emitter *e, frit_node *ref)
 {
     if (ref->op == FRIT_OP_ADDRESS)
-        return FRIT_TEXT(e, "&%s", frit_c_place(e, ref->args[0], frit_indices(ref)));
+        return FRIT_TEXT(e, "&%s", frit_c_place(e, ref));
     return FRIT_TEXT(e, "%s.data", frit_c_value(e, ref));
 }
 

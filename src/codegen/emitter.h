@@ -4,6 +4,7 @@
 
 #include "base/writer.h"
 #include "codegen/emit.h"
+#include "passes/lanes.h"
 #include "passes/loops.h"
 #include "passes/memory.h"
 
@@ -15,6 +16,8 @@ typedef struct frit_function {
     int name_count;
     size_t stack_bytes;
     const frit_position *last_position;
+    const frit_node *hiding_strides; /* A vector loop: see `frit_opaque_one`. */
+    bool has_opaque_one;
 
     /* A sub-kernel takes the values that do not vary in its loop from its caller. */
     struct frit_function *caller;
@@ -55,7 +58,8 @@ void frit_forget_names(frit_emitter *e, size_t count);
 
 /* A scalar, the pointer to an array's first element, or a `frit_ref`. */
 const char *frit_c_value(frit_emitter *e, frit_node *value);
-const char *frit_c_place(frit_emitter *e, frit_node *array, frit_node *const indices[]);
+/* The element that a load, store or address names. */
+const char *frit_c_place(frit_emitter *e, const frit_node *access);
 const char *frit_c_apply(frit_emitter *e, frit_op op, frit_dtype dtype, const char *x,
                          const char *y);
 

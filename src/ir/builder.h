@@ -51,6 +51,7 @@ frit_node *frit_offset(frit_builder *b, frit_node *x, int64_t amount);
 
 frit_node *frit_array(frit_builder *b, frit_node *ref, int rank, frit_node *const dims[],
                       frit_node *const strides[]);
+frit_node *frit_array_like(frit_builder *b, frit_node *ref, frit_node *model);
 frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary);
 frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indices[]);
 frit_node *frit_stride(frit_builder *b, frit_node *array, int axis);
@@ -76,6 +77,10 @@ bool frit_prove(frit_builder *b, frit_node *condition);
  * counters, so `i < len(a)` inside `for i in range(n)` becomes `n <= len(a)`. False commits to
  * nothing: the caller must then emit code that is right either way. */
 bool frit_speculate(frit_builder *b, frit_node *condition);
+
+/* Whether a test between the cursor and the statement `later` may have helped to prove something of
+ * `value`. A test of anything newer cannot have. */
+bool frit_may_rest_on_tests(const frit_builder *b, const frit_node *later, const frit_node *value);
 
 /* Adds a precondition outright. It must depend on params alone. */
 void frit_require(frit_builder *b, frit_node *condition);

@@ -235,6 +235,16 @@ frit_node *frit_array(frit_builder *b, frit_node *ref, int rank, frit_node *cons
                                        .args = args});
 }
 
+frit_node *frit_array_like(frit_builder *b, frit_node *ref, frit_node *model)
+{
+    frit_node *dims[FRIT_MAX_RANK], *strides[FRIT_MAX_RANK];
+    for (int axis = 0; axis < model->type.rank; axis++) {
+        dims[axis] = frit_dim(model, axis);
+        strides[axis] = frit_stride(b, model, axis);
+    }
+    return frit_array(b, ref, model->type.rank, dims, strides);
+}
+
 frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary)
 {
     frit_type type = FRIT_ARRAY(frit_real_dtype(array->type.dtype), array->type.rank);

@@ -155,6 +155,14 @@ frit_nest frit_begin_nest(frit_builder *b, int rank, frit_node *const dims[], co
     return nest;
 }
 
+frit_nest frit_begin_nest_over(frit_builder *b, frit_node *alloc)
+{
+    int order[FRIT_MAX_RANK];
+    for (int level = 0; level < alloc->type.rank; level++)
+        order[level] = (int)alloc->attrs[level];
+    return frit_begin_nest(b, alloc->type.rank, alloc->args, order);
+}
+
 void frit_end_nest(frit_builder *b, const frit_nest *nest)
 {
     for (int level = nest->rank - 1; level >= 0; level--)

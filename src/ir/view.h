@@ -59,6 +59,8 @@ typedef struct {
 
 /* `order` is as for `frit_alloc`. */
 frit_nest frit_begin_nest(frit_builder *b, int rank, frit_node *const dims[], const int order[]);
+/* Over all of an alloc, in the order of its memory. */
+frit_nest frit_begin_nest_over(frit_builder *b, frit_node *alloc);
 void frit_end_nest(frit_builder *b, const frit_nest *nest);
 /* Ends the nest and returns `value` combined by `op` over all of it. */
 frit_node *frit_reduce_nest(frit_builder *b, const frit_nest *nest, frit_op op, frit_node *value);

@@ -17,12 +17,10 @@ typedef struct {
 static bool follows_loop(const frit_node *loop, frit_nodes users, int axis)
 {
     frit_node *index = frit_indices(users.items[0])[axis];
-    frit_linear rest;
-    int64_t factor;
     FRIT_FOR_EACH (user, users)
         if (frit_indices(*user)[axis] != index)
             return false;
-    return frit_affine_in(loop, index, &factor, &rest) && factor;
+    return frit_moves_with(loop, index);
 }
 
 static bool plan(contractor *k, frit_graph *g, frit_node *alloc, frit_nodes users)

@@ -54,9 +54,8 @@ static void mark_incoming(marker *m, const frit_node *merge)
 static void mark_writers(marker *m, const frit_node *alloc)
 {
     FRIT_FOR_EACH (user, frit_usage_of(&m->memory, alloc)->users)
-        for (int i = 0; i < frit_written_operands(m->graph, *user); i++)
-            if (frit_base((*user)->args[i]) == alloc)
-                mark(m, *user);
+        if (frit_writes_to(m->graph, *user, alloc))
+            mark(m, *user);
 }
 
 /* The operands that a node needs whichever of its variables are used. */

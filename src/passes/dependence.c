@@ -2,6 +2,8 @@
 
 #include "passes/loops.h"
 
+#include <stdlib.h>
+
 static bool same_subscript(frit_subscript x, frit_subscript y)
 {
     return x.rest && x.rest == y.rest && x.factor == y.factor;
@@ -64,6 +66,25 @@ static bool comparable(const frit_touch *x, const frit_touch *y)
     return x->access.array == y->access.array && x->subscripts && y->subscripts;
 }
 
+static uint64_t common_divisor(uint64_t divisor, const frit_linear *sum)
+{
+    for (int i = 0; i < sum->count; i++)
+        for (uint64_t other = (uint64_t)llabs(sum->factors[i]); other;) {
+            uint64_t remainder = divisor % other;
+            divisor = other;
+            other = remainder;
+        }
+    return divisor;
+}
+
+/* As `2 * i` and `2 * j + 1` do, whatever `i` and `j` are. */
+static bool interleave(frit_node *p, frit_node *q)
+{
+    frit_linear x = frit_linear_exact(p), y = frit_linear_exact(q);
+    int64_t period = (int64_t)common_divisor(common_divisor(0, &x), &y);
+    return period > 1 && (x.constant % period - y.constant % period) % period;
+}
+
 /* Whether the two keep to different parts of some axis, as row `k` and the rows below it do. Two
  * indices in one loop would be compared at equal counters only, which proves nothing. */
 static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_touch *y)
@@ -75,6 +96,8 @@ static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_tou
         return false;
     for (int axis = 0; axis < array->type.rank; axis++) {
         frit_node *p = x->access.indices[axis], *q = y->access.indices[axis];
+        if (interleave(p, q))
+            return true;
         if (p == q || (frit_varies(x->whole, p) && frit_varies(x->whole, q)))
             continue;
         if (frit_is_int(frit_binary(&b, FRIT_OP_NE, p, q), 1))

@@ -8,6 +8,7 @@
  */
 #include "passes/copy.h"
 #include "passes/dependence.h"
+#include "passes/early.h"
 #include "passes/loops.h"
 #include "passes/passes.h"
 
@@ -74,19 +75,28 @@ static bool uses(const fuser *f, const unit *later, const unit *earlier)
     return false;
 }
 
-static bool depends(const fuser *f, const unit *later, const unit *earlier)
+static bool needs(const fuser *f, const unit *later, const unit *earlier)
 {
-    if (earlier->effect || earlier->leaves || later->leaves || uses(f, later, earlier))
-        return true;
-    FRIT_FOR_EACH (x, earlier->touches) {
-        if (later->effect && x->access.write &&
-            frit_is_exposed(&f->memory, x->access.array, first_of(later)))
-            return true;
+    FRIT_FOR_EACH (x, earlier->touches)
         FRIT_FOR_EACH (y, later->touches)
             if (frit_conflict(&f->memory, x, y))
                 return true;
-    }
+    return uses(f, later, earlier);
+}
+
+/* Whether the caller could tell that `u` had run, if the launch stopped at `statement`. */
+static bool shows(const fuser *f, const unit *u, const frit_node *statement)
+{
+    FRIT_FOR_EACH (touch, u->touches)
+        if (touch->access.write && frit_is_exposed(&f->memory, touch->access.array, statement))
+            return true;
     return false;
+}
+
+static bool depends(const fuser *f, const unit *later, const unit *earlier)
+{
+    return earlier->effect || earlier->leaves || later->leaves ||
+           (later->effect && shows(f, earlier, first_of(later))) || needs(f, later, earlier);
 }
 
 static bool same_range(const fuser *f, const frit_node *x, const frit_node *y)
@@ -127,7 +137,7 @@ static void move_unit(const unit *u, frit_node *before)
 }
 
 /* Brings `earlier` down to `later`. What lies between and depends on it must then follow both. */
-static bool bring_together(fuser *f, unit *earlier, unit *later)
+static bool bring_down(fuser *f, unit *earlier, unit *later)
 {
     FRIT_VECTOR(unit *) following = {0};
     for (frit_node *s = last_of(earlier)->next; s != first_of(later);) {
@@ -146,6 +156,47 @@ static bool bring_together(fuser *f, unit *earlier, unit *later)
     move_unit(earlier, first_of(later));
     FRIT_FOR_EACH (other, following)
         move_unit(*other, after);
+    return true;
+}
+
+static bool can_go_early(const fuser *f, const unit *u, frit_node *place)
+{
+    FRIT_FOR_EACH (member, u->members)
+        if (!frit_is_harmless_before(f->graph, *member, place))
+            return false;
+    return !u->leaves && !shows(f, u, first_of(u));
+}
+
+static void move_early(const unit *u, frit_node *before, const frit_fact *facts)
+{
+    move_unit(u, before);
+    FRIT_FOR_EACH (member, u->members)
+        (*member)->facts = facts;
+}
+
+/* Brings `later` up to `earlier`, even past checks. What it needs from between then leads both. */
+static bool bring_up(fuser *f, unit *earlier, unit *later)
+{
+    FRIT_VECTOR(unit *) leading = {0};
+    frit_node *place = first_of(earlier);
+    if (!can_go_early(f, later, place))
+        return false;
+    for (frit_node *s = first_of(later)->prev; s != last_of(earlier);) {
+        unit *between = f->units[s->id];
+        bool leads = needs(f, later, between);
+        FRIT_FOR_EACH (other, leading)
+            leads = leads || needs(f, *other, between);
+        if (between->leaves ||
+            (leads && (needs(f, between, earlier) || !can_go_early(f, between, place))))
+            return false;
+        if (leads)
+            FRIT_PUSH(f->graph->ctx, leading, between);
+        s = first_of(between)->prev;
+    }
+
+    while (leading.count)
+        move_early(leading.items[--leading.count], place, place->facts);
+    move_early(later, last_of(earlier)->next, place->facts);
     return true;
 }
 
@@ -176,7 +227,8 @@ static void find_partners(fuser *f, unit *later)
         if (!worth_merging(f, earlier, later))
             continue;
         attempts++;
-        if (can_interleave(f, earlier, later) && bring_together(f, earlier, later)) {
+        if (can_interleave(f, earlier, later) &&
+            (bring_down(f, earlier, later) || bring_up(f, earlier, later))) {
             absorb(f, earlier, later);
             later = earlier;
         }

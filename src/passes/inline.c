@@ -123,22 +123,10 @@ static bool is_broadcast(frit_graph *g, const producer *p, frit_node *load)
     return false;
 }
 
-/* The cost of an element, apart from its indices. */
-static int arithmetic_of(frit_graph *g, const producer *p)
-{
-    int arithmetic = 0;
-    frit_nodes values = frit_varying_values(g, p->nest);
-    FRIT_FOR_EACH (value, values) {
-        bool on_counters = (*value)->anchor->op == FRIT_OP_INDEX && frit_has_range(*value);
-        if (frit_is_scalar_op((*value)->op) && (!on_counters || frit_ops[(*value)->op].cost > 1))
-            arithmetic += frit_ops[(*value)->op].cost;
-    }
-    return arithmetic;
-}
-
 static bool pays(frit_graph *g, const producer *p)
 {
-    int arithmetic = arithmetic_of(g, p), streams = 0;
+    int64_t arithmetic = frit_arithmetic_cost(g, p->nest);
+    int streams = 0;
     bool from_caller = true;
     FRIT_WITHIN (s, p->innermost)
         if (s->op == FRIT_OP_LOAD && !is_broadcast(g, p, s)) {

@@ -4,22 +4,16 @@
 #include "passes/loops.h"
 
 enum {
-    VECTOR_BYTES = 32,
     CACHE_LINE = 64,
     LOOP_START = 4,
     LANE_SUM = 6,
     WIDEST_STRIP = 256,
-    LARGEST_PACKED = 1 << 19, /* Bytes: a copy should stay in cache. */
+    LARGEST_PACKED = 1 << 19,         /* Bytes: a copy should stay in cache... */
+    LARGEST_PACKED_COLUMNS = 6 << 20, /* ...unless the loop takes one column at a time. */
+    LONGEST_SHUFFLE = 4,
+    GATHER_COST = 2,
     PACKED_REUSE = 6,
 };
-
-static double estimated_size(frit_graph *g, const frit_node *array)
-{
-    double size = 1;
-    for (int axis = 0; axis < array->type.rank; axis++)
-        size *= (double)frit_estimate(g, frit_dim(array, axis));
-    return size;
-}
 
 static bool find_moving_axis(frit_graph *g, frit_node *load, const frit_node *each, int *axis)
 {
@@ -50,9 +44,10 @@ frit_node *frit_packing_place(const frit_memory *m, frit_node *load, const frit_
 {
     frit_graph *g = m->graph;
     frit_node *array = load->args[0], *place = NULL, *step = frit_step_of(g, load, each);
-    double size = estimated_size(g, array), loads = 1;
+    double loads = 1;
+    double largest = frit_enclosing_each(each) ? LARGEST_PACKED : LARGEST_PACKED_COLUMNS;
     if (load->op != FRIT_OP_LOAD || !step || frit_is_int(step, 0) || frit_is_int(step, 1) ||
-        array->type.rank < 2 || size * frit_dtypes[array->type.dtype].bytes > LARGEST_PACKED ||
+        array->type.rank < 2 || frit_estimated_bytes(g, array) > largest ||
         !find_moving_axis(g, load, each, axis))
         return NULL;
 
@@ -68,9 +63,24 @@ frit_node *frit_packing_place(const frit_memory *m, frit_node *load, const frit_
     return place;
 }
 
+bool frit_has_awkward_step(frit_graph *g, const frit_node *access, const frit_node *each)
+{
+    const frit_node *step = frit_step_of(g, access, each);
+    int64_t distance;
+    return step && frit_as_int(step, &distance) && (distance > LONGEST_SHUFFLE || distance < -1);
+}
+
+bool frit_gathering_pays(frit_graph *g, const frit_node *each)
+{
+    int64_t awkward = 0;
+    FRIT_WITHIN (s, each)
+        awkward += frit_is_access(s) && frit_has_awkward_step(g, s, each);
+    return awkward && frit_arithmetic_cost(g, each) >= GATHER_COST * awkward;
+}
+
 static double lanes_of(frit_graph *g, const frit_node *loop)
 {
-    return (double)VECTOR_BYTES / FRIT_MAX(frit_widest_scalar(g, loop), 2);
+    return (double)FRIT_VECTOR_BYTES / FRIT_MAX(frit_widest_scalar(g, loop), 2);
 }
 
 /* What an access costs per element, beyond a vector load or store, with lanes along `each`. */
@@ -132,7 +142,7 @@ static double cycles_in_lanes(const frit_memory *m, const frit_node *each, const
     double strip = (double)FRIT_MIN(frit_estimated_trips(g, each), WIDEST_STRIP);
     double cycles = vector_iteration(m, inner, each) + vector_overhead(g, inner, each) / strip / 2;
     FRIT_WITHIN (s, inner)
-        if (frit_is_loop(s) && frit_enclosing_loop(s) == inner)
+        if (frit_is_child_loop(inner, s))
             cycles += cycles_in_lanes(m, each, s);
     return cycles * (double)frit_estimated_trips(g, inner);
 }
@@ -147,7 +157,7 @@ double frit_best_cycles(const frit_memory *m, const frit_node *loop)
 
     double cycles = scalar_iteration(g, loop);
     FRIT_WITHIN (s, loop)
-        if (frit_is_loop(s) && frit_enclosing_loop(s) == loop) {
+        if (frit_is_child_loop(loop, s)) {
             double own = frit_best_cycles(m, s);
             double outer = loop->op == FRIT_OP_EACH ? cycles_in_lanes(m, loop, s) : own;
             cycles += FRIT_MIN(own, outer);

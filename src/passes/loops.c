@@ -89,6 +89,13 @@ bool frit_affine_in(const frit_node *loop, frit_node *value, int64_t *factor, fr
     return true;
 }
 
+bool frit_moves_with(const frit_node *loop, frit_node *value)
+{
+    frit_linear rest;
+    int64_t factor;
+    return loop->index && frit_affine_in(loop, value, &factor, &rest) && factor;
+}
+
 bool frit_holds(const frit_node *construct, frit_op op)
 {
     FRIT_WITHIN (s, construct)
@@ -215,6 +222,18 @@ int64_t frit_body_cost(frit_graph *g, const frit_node *loop)
             cost += frit_ops[(*value)->op].cost;
     FRIT_WITHIN (s, loop)
         cost += s->op != FRIT_OP_JUMP && frit_home_loop(s) == loop;
+    return cost;
+}
+
+int64_t frit_arithmetic_cost(frit_graph *g, const frit_node *nest)
+{
+    int64_t cost = 0;
+    frit_nodes values = frit_varying_values(g, nest);
+    FRIT_FOR_EACH (value, values) {
+        bool on_counters = (*value)->anchor->op == FRIT_OP_INDEX && frit_has_range(*value);
+        if (frit_is_scalar_op((*value)->op) && (!on_counters || frit_ops[(*value)->op].cost > 1))
+            cost += frit_ops[(*value)->op].cost;
+    }
     return cost;
 }
 

@@ -22,6 +22,9 @@ frit_nodes frit_used_statements(frit_graph *g, frit_node *statement, uint32_t ol
  */
 bool frit_affine_in(const frit_node *loop, frit_node *value, int64_t *factor, frit_linear *rest);
 
+/* Whether `value` has that form, and so differs in each iteration. */
+bool frit_moves_with(const frit_node *loop, frit_node *value);
+
 bool frit_holds(const frit_node *construct, frit_op op);
 bool frit_holds_loop(const frit_node *construct);
 bool frit_holds_flat_body(const frit_node *loop);
@@ -46,6 +49,11 @@ const frit_node *frit_home_loop(const frit_node *node);
 frit_node *frit_enclosing_loop(const frit_node *statement);
 frit_node *frit_enclosing_each(const frit_node *statement);
 
+static inline bool frit_is_child_loop(const frit_node *loop, const frit_node *statement)
+{
+    return frit_is_loop(statement) && frit_enclosing_loop(statement) == loop;
+}
+
 /* The `each` that is all of an `each`'s body, with bounds that do not vary in it. Or null. */
 frit_node *frit_perfect_inner(const frit_node *each);
 
@@ -60,6 +68,9 @@ int64_t frit_estimated_trips(frit_graph *g, const frit_node *loop);
 
 /* Rough cycles for one iteration, leaving out the loops within: per vector in an `each`. */
 int64_t frit_body_cost(frit_graph *g, const frit_node *loop);
+
+/* The same for one element of a nest, apart from its loads, stores and indices. */
+int64_t frit_arithmetic_cost(frit_graph *g, const frit_node *nest);
 
 /* The bytes in the widest scalar that the loop computes, counters and indices aside. */
 int frit_widest_scalar(frit_graph *g, const frit_node *loop);

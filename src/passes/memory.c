@@ -1,5 +1,6 @@
 #include "passes/memory.h"
 
+#include "ir/builder.h"
 #include "passes/pipeline.h"
 
 /* Past this many pairs of refs, a query answers that they may alias. */
@@ -11,6 +12,24 @@ int frit_written_operands(const frit_graph *g, const frit_node *statement)
         return g->callees.items[statement->attrs[0]].written;
     return statement->op == FRIT_OP_STORE || statement->op == FRIT_OP_MATMUL ||
            statement->op == FRIT_OP_STRIP;
+}
+
+bool frit_writes_to(const frit_graph *g, const frit_node *statement, const frit_node *alloc)
+{
+    for (int i = 0; i < frit_written_operands(g, statement); i++)
+        if (frit_base(statement->args[i]) == alloc)
+            return true;
+    return false;
+}
+
+bool frit_in_other_columns(const frit_node *x, const frit_node *y)
+{
+    for (int axis = 0; axis < x->args[0]->type.rank; axis++) {
+        const frit_node *p = frit_indices(x)[axis], *q = frit_indices(y)[axis];
+        if (p != q && p->op == FRIT_OP_CONST && q->op == FRIT_OP_CONST)
+            return true;
+    }
+    return false;
 }
 
 frit_accesses frit_accesses_of(frit_graph *g, frit_node *statement)
@@ -25,6 +44,14 @@ frit_accesses frit_accesses_of(frit_graph *g, frit_node *statement)
                                         i < frit_written_operands(g, s), s});
     }
     return found;
+}
+
+double frit_estimated_bytes(const frit_graph *g, const frit_node *array)
+{
+    double bytes = frit_dtypes[array->type.dtype].bytes;
+    for (int axis = 0; axis < array->type.rank; axis++)
+        bytes *= (double)frit_estimate(g, frit_dim(array, axis));
+    return bytes;
 }
 
 frit_node *frit_base(const frit_node *array)

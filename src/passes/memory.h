@@ -19,6 +19,14 @@ frit_accesses frit_accesses_of(frit_graph *g, frit_node *statement);
 /* How many of a statement's leading operands are arrays that it writes. */
 int frit_written_operands(const frit_graph *g, const frit_node *statement);
 
+bool frit_writes_to(const frit_graph *g, const frit_node *statement, const frit_node *alloc);
+
+/* Whether two loads or stores, of arrays laid out alike, keep to different constant positions of
+ * some axis. */
+bool frit_in_other_columns(const frit_node *x, const frit_node *y);
+
+double frit_estimated_bytes(const frit_graph *g, const frit_node *array);
+
 /* What an array or ref points into: an alloc, or a ref that is a leaf or comes from a list. */
 frit_node *frit_base(const frit_node *array);
 

@@ -50,7 +50,7 @@ static frit_node *transposed(frit_builder *b, frit_node *array, int innermost)
         order[axis == innermost ? rank - 1 : axis - (axis > innermost)] = axis;
     }
     frit_node *copy = frit_alloc(b, array->type.dtype, rank, dims, order);
-    frit_nest nest = frit_begin_nest(b, rank, dims, order);
+    frit_nest nest = frit_begin_nest_over(b, copy);
     frit_store(b, copy, nest.indices, frit_load(b, array, nest.indices));
     frit_end_nest(b, &nest);
     return copy;

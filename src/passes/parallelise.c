@@ -4,11 +4,20 @@
  *         proved not to meet in memory.
  */
 #include "passes/dependence.h"
+#include "passes/lanes.h"
 #include "passes/loops.h"
 #include "passes/passes.h"
 
-/* With fewer iterations, the threads are better spent on the loops within. */
-enum { FEWEST_OUTER_TRIPS = 8, MAX_TOUCHES = 256 };
+enum { FEWEST_OUTER_TRIPS = 8, FEWEST_LONG_TRIPS = 32, LONG_CYCLES = 30000, MAX_TOUCHES = 256 };
+
+/* Whether the threads are better spent on the loops within. */
+static bool is_too_short(const frit_memory *m, const frit_node *loop)
+{
+    int64_t trips = frit_estimated_trips(m->graph, loop);
+    return frit_holds(loop, FRIT_OP_EACH) &&
+           (trips < FEWEST_OUTER_TRIPS ||
+            (trips < FEWEST_LONG_TRIPS && frit_best_cycles(m, loop) > LONG_CYCLES * (double)trips));
+}
 
 static bool only_computes(const frit_node *loop)
 {
@@ -25,8 +34,7 @@ static bool only_computes(const frit_node *loop)
 static bool is_independent(const frit_memory *m, frit_node *loop)
 {
     frit_graph *g = m->graph;
-    if (loop->op != FRIT_OP_FOR || !only_computes(loop) ||
-        (frit_holds(loop, FRIT_OP_EACH) && frit_estimated_trips(g, loop) < FEWEST_OUTER_TRIPS))
+    if (loop->op != FRIT_OP_FOR || !only_computes(loop) || is_too_short(m, loop))
         return false;
 
     frit_touches touches = frit_touches_of(g, loop);

@@ -17,14 +17,17 @@ typedef struct {
 static const pass PASSES[] = {
     {"simplify", frit_simplify, 1},
     {"products", frit_lower_products, 1, .standalone_only = true},
+    {"hoist", frit_hoist_invariants, 2},
     {"parallelise", frit_parallelise, 1},
     {"inline", frit_inline_producers, 2},
     {"unroll", frit_unroll, 2},
+    {"components", frit_unroll_components, 3},
     {"fuse", frit_fuse_loops, 6},
     {"swap", frit_swap_buffers, 8},
     {"align", frit_align_updates, 1},
     {"fuse-aligned", frit_fuse_loops, 3},
     {"contract", frit_contract_temporaries, 1},
+    {"overwrite", frit_overwrite_arrays, 4},
     {"gather", frit_gather_loops, 3},
     {"sink", frit_sink_loops, 1},
     /* From here on, passes know that the target is a CPU. */
@@ -50,11 +53,8 @@ const char *frit_pass_name(size_t k)
 
 static bool verify_after(frit_graph *g, const pass *p)
 {
-    if (frit_verify(g))
-        return true;
-    const char *fault = frit_format(g->ctx, "%s", g->ctx->message);
-    g->ctx->error = FRIT_OK;
-    return frit_fail(g->ctx, FRIT_ERR_INTERNAL, "after pass '%s': %s", p->name, fault);
+    return frit_verify(g) || frit_fail(g->ctx, FRIT_ERR_INTERNAL, "after pass '%s': %s", p->name,
+                                       frit_take_failure(g->ctx));
 }
 
 /* Also frees the copies and tables that passes have left since `start`. */

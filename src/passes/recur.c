@@ -26,19 +26,6 @@ static bool is_one_behind(frit_graph *g, const frit_node *loop, const frit_node 
     return true;
 }
 
-/* Whether the two keep to different constant positions of some axis. */
-static bool in_other_column(const frit_access *access, const frit_node *load)
-{
-    for (int axis = 0;
-         access->array == load->args[0] && access->indices && axis < access->array->type.rank;
-         axis++) {
-        const frit_node *x = access->indices[axis], *y = frit_indices(load)[axis];
-        if (x != y && x->op == FRIT_OP_CONST && y->op == FRIT_OP_CONST)
-            return true;
-    }
-    return false;
-}
-
 /* The one statement in the loop that may write what `load` reads, if it is an unconditional store.
  */
 static frit_node *only_writer(const frit_memory *m, frit_accesses accesses, const frit_node *load)
@@ -46,7 +33,8 @@ static frit_node *only_writer(const frit_memory *m, frit_accesses accesses, cons
     frit_node *writer = NULL;
     FRIT_FOR_EACH (access, accesses)
         if (access->write && frit_may_alias(m, access->array, load->args[0]) &&
-            !in_other_column(access, load)) {
+            !(access->array == load->args[0] && access->indices &&
+              frit_in_other_columns(access->statement, load))) {
             if (writer)
                 return NULL;
             writer = access->statement;

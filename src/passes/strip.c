@@ -31,6 +31,7 @@ typedef struct {
     frit_node *each; /* The loop being stripped, if any. */
     frit_accesses accesses;
     int64_t width;
+    frit_dtype mask_dtype; /* What a bool passes between stages as. */
     frit_tiles tiles;
     frit_node *stage; /* The open one, if any. */
     size_t stage_scope;
@@ -78,9 +79,10 @@ static frit_node *load_lane(stripper *p, frit_node *array)
 static frit_node *array_of(stripper *p, home *h)
 {
     if (!h->array) {
-        h->array = new_array(p, h->copy->type.dtype);
+        frit_dtype dtype = h->copy->type.dtype == FRIT_BOOL ? p->mask_dtype : h->copy->type.dtype;
+        h->array = new_array(p, dtype);
         frit_builder b = frit_builder_before(p->copier.b.graph, h->stage->body->last);
-        frit_store(&b, h->array, &h->stage->index, h->copy);
+        frit_store(&b, h->array, &h->stage->index, frit_cast(&b, dtype, h->copy));
     }
     return h->array;
 }
@@ -160,15 +162,30 @@ static frit_node *in_lane(stripper *p, frit_node *original)
     return frit_copy_value(&p->copier, original);
 }
 
-static void widen_masks(stripper *p)
+static frit_node *widen_mask(stripper *p, frit_node *original)
 {
-    FRIT_STATEMENTS (s, p->each->body) {
-        if (!frit_is_narrow_mask(p->memory.graph, p->each, s) || !is_reloaded(p, s))
-            continue;
-        frit_node *array = new_array(p, FRIT_I64);
-        store_lane(p, array, frit_cast(&p->copier.b, FRIT_I64, in_lane(p, s)));
-        p->homes[s->id] = (home){.array = array};
-    }
+    frit_node *array = new_array(p, p->mask_dtype);
+    store_lane(p, array, frit_cast(&p->copier.b, p->mask_dtype, in_lane(p, original)));
+    return array;
+}
+
+static void load_masks(stripper *p)
+{
+    FRIT_STATEMENTS (s, p->each->body)
+        if (s->op == FRIT_OP_LOAD && frit_is_narrow_mask(&p->memory, p->each, s))
+            p->homes[s->id] = (home){.array = widen_mask(p, s)};
+    close_stage(p);
+}
+
+static void store_masks(stripper *p)
+{
+    frit_copier *c = &p->copier;
+    FRIT_STATEMENTS (s, p->each->body)
+        if (s->op == FRIT_OP_STORE && p->homes[s->id].array) {
+            frit_node *mask = frit_cast(&c->b, FRIT_BOOL, load_lane(p, p->homes[s->id].array));
+            frit_node **place = frit_copy_values(c, s->nargs - 1, s->args);
+            frit_store(&c->b, place[0], place + 1, mask);
+        }
     close_stage(p);
 }
 
@@ -371,7 +388,9 @@ static void run_body(stripper *p, const frit_node *loop)
         else if (frit_is_loop(s) &&
                  (loop != p->each || frit_prefers_outer_lanes(&p->memory, p->each, s)))
             interchange(p, s);
-        else if (s->op != FRIT_OP_JUMP && !is_reloaded(p, s))
+        else if (s->op == FRIT_OP_STORE && frit_is_narrow_mask(&p->memory, p->each, s))
+            p->homes[s->id].array = widen_mask(p, frit_stored(s));
+        else if (s->op != FRIT_OP_JUMP && !is_reloaded(p, s) && !p->homes[s->id].array)
             run_in_stage(p, s);
     }
 }
@@ -385,17 +404,21 @@ static void strip(stripper *p, frit_node *each, int64_t width)
     p->tiles = frit_begin_tiles(c, each, width);
     p->each = each;
     p->width = width;
+    p->mask_dtype = frit_widest_scalar(c->b.graph, each) == 8 ? FRIT_I64 : FRIT_I32;
     p->accesses = frit_accesses_of(c->b.graph, each);
 
     size_t scope = frit_open_scope(c);
-    widen_masks(p);
+    load_masks(p);
     run_body(p, each);
     lane(p);
     for (size_t k = 0; k < each->results.count; k++)
         values[k] = in_lane(p, frit_yielded(each, k));
     values = frit_end_like(c, p->stage, each, values);
+    frit_close_scope(c, p->stage_scope);
+    p->stage = NULL;
+    store_masks(p);
     frit_close_scope(c, scope);
-    p->each = p->stage = NULL;
+    p->each = NULL;
     frit_bind_results(c, each, frit_end_like(c, p->tiles.loop, each, values));
 }
 

@@ -12,7 +12,7 @@ enum {
     SHARED_CYCLES = 30000,
     SHORTEST = 6,
     LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
-    MASKED_COST = 12,
+    MASKED_COST = 4,
 };
 
 bool frit_is_strip_call(frit_graph *g, const frit_node *each, frit_node *value)
@@ -30,14 +30,40 @@ bool frit_holds_strip_calls(frit_graph *g, const frit_node *each, const frit_nod
     return false;
 }
 
-bool frit_is_narrow_mask(frit_graph *g, const frit_node *each, frit_node *s)
+/* Whether nothing after the store in its loop may touch what it writes. */
+static bool can_wait(const frit_memory *m, frit_node *each, const frit_node *store)
 {
-    for (int i = 0; i < s->nargs; i++)
-        if (frit_varies(each, s->args[i]) && s->args[i]->anchor->op != FRIT_OP_INDEX)
+    frit_accesses accesses = frit_accesses_of(m->graph, each);
+    FRIT_FOR_EACH (access, accesses)
+        if (access->statement->id > store->id && frit_may_alias(m, access->array, store->args[0]))
             return false;
-    return s->op == FRIT_OP_LOAD && s->type.dtype == FRIT_BOOL && s->region == each->body &&
-           frit_holds_flat_body(each) && frit_depends_on(g, s, each->index) &&
-           frit_widest_scalar(g, each) == 8 && frit_body_cost(g, each) >= MASKED_COST;
+    return true;
+}
+
+/* Whether the load can be made before all else in its loop. */
+static bool is_first(const frit_memory *m, frit_node *each, const frit_node *load)
+{
+    frit_accesses accesses = frit_accesses_of(m->graph, each);
+    FRIT_FOR_EACH (access, accesses)
+        if (access->write && access->statement->id < load->id &&
+            frit_may_alias(m, access->array, load->args[0]))
+            return false;
+    for (int i = 0; i < load->nargs; i++)
+        if (frit_varies(each, load->args[i]) && load->args[i]->anchor->op != FRIT_OP_INDEX)
+            return false;
+    return true;
+}
+
+bool frit_is_narrow_mask(const frit_memory *m, frit_node *each, frit_node *s)
+{
+    frit_graph *g = m->graph;
+    if (!frit_is_access(s) || s->args[0]->type.dtype != FRIT_BOOL || s->region != each->body ||
+        !frit_holds_flat_body(each))
+        return false;
+    const frit_node *step = frit_step_of(g, s, each);
+    return step && frit_is_int(step, 1) && frit_widest_scalar(g, each) == 8 &&
+           frit_body_cost(g, each) >= MASKED_COST &&
+           (s->op == FRIT_OP_STORE ? can_wait(m, each, s) : is_first(m, each, s));
 }
 
 static bool can_widen(const frit_memory *m, const frit_node *each, const frit_node *alloc)
@@ -84,7 +110,7 @@ static int64_t interchange_width(const frit_memory *m, const frit_node *each,
     return width;
 }
 
-int64_t frit_strip_width(const frit_memory *m, const frit_node *each)
+int64_t frit_strip_width(const frit_memory *m, frit_node *each)
 {
     frit_graph *g = m->graph;
     if (!can_strip(m, each))
@@ -94,7 +120,7 @@ int64_t frit_strip_width(const frit_memory *m, const frit_node *each)
     double inner_cycles = 0;
     bool interchanges = false;
     FRIT_STATEMENTS (s, each->body) {
-        if (frit_is_narrow_mask(g, each, s))
+        if (frit_is_narrow_mask(m, each, s))
             width = CALL_STRIP;
         if (!frit_is_loop(s))
             continue;

@@ -8,14 +8,14 @@
 enum { FRIT_CHEAP_STEP = 16 };
 
 /* Zero to leave the statement alone. */
-int64_t frit_strip_width(const frit_memory *m, const frit_node *each);
+int64_t frit_strip_width(const frit_memory *m, frit_node *each);
 
 /* A call that differs between the lanes of `each`, and whether `loop` itself makes one. */
 bool frit_is_strip_call(frit_graph *g, const frit_node *each, frit_node *value);
 bool frit_holds_strip_calls(frit_graph *g, const frit_node *each, const frit_node *loop);
 
 /* C compilers unroll a loop until its narrowest type fills a vector: eightfold for a mask among
- * doubles. So such a load is widened in a stage of its own. */
-bool frit_is_narrow_mask(frit_graph *g, const frit_node *each, frit_node *s);
+ * doubles. So such loads are widened in a first stage, and such stores narrowed in a last. */
+bool frit_is_narrow_mask(const frit_memory *m, frit_node *each, frit_node *s);
 
 #endif

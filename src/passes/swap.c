@@ -148,14 +148,6 @@ static void copy_border(frit_builder *b, const copy_back *c, frit_node *to, frit
     }
 }
 
-static frit_node *like_array(frit_builder *b, const copy_back *c, frit_node *ref)
-{
-    frit_node *strides[FRIT_MAX_RANK];
-    for (int axis = 0; axis < c->array->type.rank; axis++)
-        strides[axis] = frit_stride(b, c->array, axis);
-    return frit_array(b, ref, c->array->type.rank, c->dims, strides);
-}
-
 /* Makes the statement use `holder` for the array and `next` for the temporary. */
 static void redirect(frit_graph *g, const copy_back *c, frit_node *statement, frit_node *holder,
                      frit_node *next)
@@ -179,7 +171,8 @@ static void swap(frit_graph *g, const copy_back *c)
 {
     frit_builder b = frit_builder_before(g, c->temporary);
     frit_node *loop = c->loop, *first = frit_view_address(&b, frit_view_of(&b, c->array));
-    frit_node *current = like_array(&b, c, frit_add_variable(&b, loop, first, FRIT_ANY_INT));
+    frit_node *current =
+        frit_array_like(&b, frit_add_variable(&b, loop, first, FRIT_ANY_INT), c->array);
     frit_node *next = frit_alloc(&b, c->array->type.dtype, c->array->type.rank, c->dims, c->order);
     frit_node *holder = current;
 
@@ -196,8 +189,9 @@ static void swap(frit_graph *g, const copy_back *c)
     if (loop->op == FRIT_OP_FOR) {
         b = frit_builder_before(g, loop->next);
         b.origin = c->nest->origin;
-        copy_box(&b, c, c->array, like_array(&b, c, loop->results.items[loop->results.count - 1]),
-                 NULL, c->dims);
+        copy_box(&b, c, c->array,
+                 frit_array_like(&b, loop->results.items[loop->results.count - 1], c->array), NULL,
+                 c->dims);
     }
 }
 

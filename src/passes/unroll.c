@@ -1,15 +1,19 @@
 /* unroll.c: write out short loops of constant length.
  *
  * Small arrays then have constant indices, so that their elements become plain values, and the
- * loop around a short axis becomes the innermost one, which is the one that is vectorised.
+ * loop around a short axis becomes the innermost one, which is the one that is vectorised. A
+ * loop over the few components of a field is written out too, so that it fuses with those that name
+ * them one by one.
  */
 #include "passes/copy.h"
 #include "passes/loops.h"
+#include "passes/memory.h"
 #include "passes/passes.h"
 
 enum {
     SHORT = 4,
     SHORT_REDUCTION = 16, /* Within an `each`, where it spares a sum across lanes. */
+    MOST_COMPONENTS = 9,
     MAX_COST = 400,
     MAX_REDUCTION_COST = 160,
 };
@@ -33,7 +37,7 @@ static int64_t unrolled_cost(frit_graph *g, const frit_node *loop)
 
     int64_t cost = frit_body_cost(g, loop);
     FRIT_WITHIN (s, loop)
-        if (cost <= MAX_COST && frit_is_loop(s) && frit_enclosing_loop(s) == loop)
+        if (cost <= MAX_COST && frit_is_child_loop(loop, s))
             cost += unrolled_cost(g, s);
     cost *= trips;
 
@@ -58,13 +62,13 @@ static bool is_in_tiny_nest(frit_graph *g, const frit_node *loop)
 
 typedef struct {
     frit_copier copier;
-    bool (*wanted)(frit_graph *g, const frit_node *loop);
+    bool *chosen; /* By loop. */
 } unroller;
 
 static bool on_statement(frit_copier *c, frit_node *original)
 {
     frit_graph *g = c->b.graph;
-    if (!((unroller *)c)->wanted(g, original))
+    if (!((unroller *)c)->chosen[original->id])
         return false;
 
     frit_node **args = frit_copy_values(c, original->nargs, original->args);
@@ -79,13 +83,66 @@ static bool on_statement(frit_copier *c, frit_node *original)
     return true;
 }
 
+static bool unroll(frit_graph *g, bool *chosen)
+{
+    FRIT_WALK (s, g->body)
+        if (chosen[s->id]) {
+            frit_copy_body(g, &(unroller){{on_statement}, chosen}.copier);
+            return true;
+        }
+    return false;
+}
+
+static bool unroll_if(frit_graph *g, bool (*wanted)(frit_graph *g, const frit_node *loop))
+{
+    bool *chosen = FRIT_NEW(g->ctx, bool, g->node_count);
+    FRIT_WALK (s, g->body)
+        chosen[s->id] = wanted(g, s);
+    return unroll(g, chosen);
+}
+
 bool frit_unroll(frit_graph *g)
 {
-    return frit_copy_if_any(g, &(unroller){{on_statement}, should_unroll}.copier, should_unroll);
+    return unroll_if(g, should_unroll);
 }
 
 bool frit_unroll_tiny_nests(frit_graph *g)
 {
-    return frit_copy_if_any(g, &(unroller){{on_statement}, is_in_tiny_nest}.copier,
-                            is_in_tiny_nest);
+    return unroll_if(g, is_in_tiny_nest);
+}
+
+/* For each array, a bit for each axis that some nest indexes with a constant. */
+static uint32_t *find_component_axes(frit_graph *g)
+{
+    uint32_t *axes = FRIT_NEW(g->ctx, uint32_t, g->node_count);
+    FRIT_WALK (s, g->body)
+        if (frit_is_access(s) && frit_enclosing_each(s))
+            for (int axis = 0; axis < s->args[0]->type.rank; axis++)
+                axes[s->args[0]->id] |= (uint32_t)(frit_indices(s)[axis]->op == FRIT_OP_CONST)
+                                        << axis;
+    return axes;
+}
+
+static bool runs_over_components(frit_graph *g, const uint32_t axes[], const frit_node *loop)
+{
+    int64_t trips, cost = 0;
+    bool named = false;
+    if (loop->op != FRIT_OP_EACH || frit_enclosing_each(loop) || !frit_holds_loop(loop) ||
+        !may_unroll(g, loop, &trips) || trips < 1 || trips > MOST_COMPONENTS)
+        return false;
+    FRIT_WITHIN (s, loop) {
+        cost += frit_is_loop(s) ? frit_body_cost(g, s) : 0;
+        for (int axis = 0; frit_is_access(s) && axis < s->args[0]->type.rank; axis++)
+            named |= frit_indices(s)[axis] == loop->index && axes[s->args[0]->id] >> axis & 1;
+    }
+    return named && trips * cost <= MAX_COST;
+}
+
+bool frit_unroll_components(frit_graph *g)
+{
+    const uint32_t *axes = find_component_axes(g);
+    bool *chosen = FRIT_NEW(g->ctx, bool, g->node_count);
+    FRIT_WALK (s, g->body)
+        chosen[s->id] = runs_over_components(g, axes, s);
+    return unroll(g, chosen);
 }

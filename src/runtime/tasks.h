@@ -31,10 +31,19 @@ enum {
     FRIT_LAP = 1 << 14,   /* Iterations of an innermost loop between looks at the fuel. */
     FRIT_STINT = 1 << 23, /* Cycles between polls within a piece of a reduction. */
     FRIT_PIECES = 64,     /* A reduction is cut alike for any number of threads. */
+    FRIT_LONGEST_PREFETCH = 16 << 10,
 };
 
 /* From position 32 - n on, a mask that drops n lanes. */
 static const frit_i8 frit_lane_masks[64] __attribute__((unused)) = {[32 ... 63] = -1};
+
+/* gcc leaves a loop scalar for most constant strides, but not for a stride that it cannot see. */
+static inline int64_t frit_opaque_one(void)
+{
+    int64_t one = 1;
+    __asm__("" : "+r"(one));
+    return one;
+}
 
 /* Counts work off, and polls when enough has been done. */
 static inline int frit_burn(frit_launch *launch, int64_t *fuel, int64_t cycles)
@@ -113,6 +122,12 @@ static inline void frit_prefetch_code(frit_chunk *function, size_t bytes)
 {
     for (size_t offset = 0; offset < bytes; offset += 64)
         __builtin_prefetch((const char *)function + offset, 0, 2);
+}
+
+static inline void frit_prefetch_next_row(const void *row, size_t pitch)
+{
+    for (size_t offset = 0; offset < pitch && offset < FRIT_LONGEST_PREFETCH; offset += 64)
+        __builtin_prefetch((const void *)((uintptr_t)row + pitch + offset));
 }
 
 /* Writes the elements from `first` to `last` back to memory and drops them from every cache. */

@@ -243,6 +243,128 @@ def recurrences(a, b):
         b[i] -= b[i + 1]
 
 
+# hoist
+
+
+@row("n", "n", 5, dtype="int64")
+def work_that_every_step_repeats(a, b, steps):
+    for step in range(steps):
+        scale = (b // 3).max() + b % 7
+        fresh = b // 2
+        fresh[step % 2] += 1
+        a += scale + fresh
+        fresh[:] = 0
+
+
+@row("n", "n", 5, dtype="int64")
+def operand_written_later_in_the_step(a, b, steps):
+    for _ in range(steps):
+        a += b // 3 + b.sum()
+        b[0] += 1
+
+
+@row("n", "n", 1 << 40, dtype="int64")
+def gather_that_is_never_reached(a, b, far):
+    for step in range(len(a)):
+        if a[step] < 99:
+            break
+        a += b[b * far].sum()
+
+
+@row("nm", "n", 1 << 40, dtype="int64")
+def view_that_a_check_forbids(a, b, k):
+    for step in range(5):
+        b[k + step] = 0
+        b += a[k].sum()
+
+
+# overwrite
+
+
+@row("n", "n", 6, dtype="int64")
+def arrays_rebound_at_every_step(x, v, steps):
+    start = x
+    for _ in range(steps):
+        v = v - x
+        x = x + v + start
+    return x, v
+
+
+@row("n", dtype="int64")
+def rebinding_loop_that_may_not_run(x):
+    for _ in range(len(x) - 3):
+        x = x + 1
+    return x
+
+
+@row("n", 9, dtype="int64")
+def old_array_returned_after_the_new_is_made(x, steps):
+    x = x + 0
+    for step in range(steps):
+        following = x * 2 + 1
+        if following.sum() % 7 == step:
+            return x
+        x = following
+    return x
+
+
+@row("nm", 6, dtype="int64")
+def successor_that_reads_other_elements(x, steps):
+    y = x + 1
+    for _ in range(steps):
+        x = x[::-1] - x[0]
+        y = y - y.max(axis=1, keepdims=True) + y[:, :1]
+    return x, y
+
+
+@row("n3", 6, dtype="int64")
+def successor_that_mixes_columns(x, steps):
+    for _ in range(steps):
+        x = x + x[:, [1, 2, 0]]
+    return x
+
+
+# components, and strides that interleave
+
+
+@row("3n", 5, dtype="int64")
+def field_of_components(u, steps):
+    for _ in range(steps):
+        flux = np.array([u[1], u[0] + u[2], u[1] - u[0]])
+        u[:, 1:] -= flux[:, 1:] - flux[:, :-1]
+
+
+@row("n", sizes=((41, 0), (67, 0), (5, 0)))
+def alternate_elements(a):
+    a[1:-1:2] = a[:-2:2] + a[2::2]
+    a[2::2] += a[:-2:2]
+    a[3::2] -= a[1:-2:2]
+
+
+# masks among doubles
+
+
+@row("n", "n", sizes=((300, 0), (129, 0), (3, 0)))
+def masks_read_and_written(a, b):
+    seen, mirror = a > 0, b > 0
+    for _ in range(len(a) % 3 + 5):
+        fresh = (a * 2 - b > 1) & ~seen
+        a = np.where(fresh, b, a - 1)
+        seen |= fresh
+        mirror[...] = mirror[::-1] ^ (a + b > 0)
+    return a, seen, mirror, fresh
+
+
+@row("n6", sizes=((300, 0), (7, 0)))
+def rows_with_an_awkward_stride(a):
+    return (a * a + a * 3).sum(axis=1)
+
+
+@row("nm", sizes=((700, 200), (3, 2)))
+def rows_fetched_ahead(a):
+    return a - a.max(axis=1, keepdims=True)
+
+
 # pack
 
 

@@ -71,7 +71,7 @@ class Statements(Expressions):
         if self.nesting < DEEPEST - 1:
             forms += [self.time_loop, self.time_loop, self.counted_loop, self.counted_loop]
             forms += [self.recurrence, self.recurrence, self.collect, self.resizing_loop]
-            forms += [self.loop_nest] * 3 + [self.relaxation] * 2
+            forms += [self.loop_nest] * 3 + [self.relaxation, self.stepping] * 2
         for _ in range(count):
             self.pick(*forms)()
 
@@ -263,6 +263,22 @@ class Statements(Expressions):
             parts.insert(self.random.randint(0, len(parts)), lambda: self.stencil(variable))
             for part in parts:
                 part()
+
+        self.time_loop(step)
+
+    def stepping(self):
+        """Rebinds an array at every step, beside work that may be the same each time."""
+        name, shape, kind = self.array()
+
+        def step():
+            for _ in range(self.pick(0, 1, 2)):
+                self.pick(self.define, self.define, self.reduce, self.leave, self.store)()
+            operator = "^" if kind == "b" else self.pick("+", "-")
+            following = self.bind(
+                f"{name} {operator} {self.expression(shape, kind, self.depth())}", shape, kind
+            )
+            self.block(self.pick(0, 0, 1))
+            self.write(f"{name} = {following.name}")
 
         self.time_loop(step)
 

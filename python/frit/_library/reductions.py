@@ -84,7 +84,7 @@ def _first_extreme(ufunc: np.ufunc, a: Any, axis: Any, keepdims: Any) -> Any:
 
     # The extreme is NaN if any element is.
     found = (a == prim.reduce(ufunc, a, axes, a.dtype, True)) | np.isnan(a)
-    narrow = np.int32 if prim.likely(count < 2**31) else np.intp
+    narrow = np.int32 if a.dtype.itemsize < 8 and prim.likely(count < 2**31) else np.intp
     candidates = prim.select(found, prim.tabulate(a.shape, narrow, position), narrow(count - 1))
     first = prim.reduce(np.minimum, candidates, axes, narrow, common.flag(keepdims))
     return first.astype(np.intp, "C")
