@@ -10,6 +10,7 @@ from frit._installed import is_installed, is_library_wrapper
 from frit._split.calls import class_attribute, through_callable, unchanged
 from frit._split.rewrite import BreakInfo, Rewrite
 from frit._split.source import find_source
+from frit._split.syntax import walk
 
 Jit = Callable[[Any], Any]
 Server = Callable[[Any], Any]
@@ -111,7 +112,7 @@ class Family:
         code = function.__code__
         source = None if code.co_flags & inspect.CO_ASYNC_GENERATOR else find_source(function)
         peeked_at = any("f_locals" in frame[0].co_names for frame in info.frames)
-        if not source or peeked_at or any(map(_inspects_frame, ast.walk(source.definition))):
+        if not source or peeked_at or any(map(_inspects_frame, walk(source.definition))):
             self.claim(code, None)
             self._servers[id(code)] = unchanged
             return

@@ -4,7 +4,17 @@ import ast
 import functools
 from typing import NamedTuple
 
-from frit._split.syntax import LOOPS, NAMED_DEFINITIONS, TRIES, WITHS, Block, blocks, head
+from frit._split.syntax import (
+    LOOPS,
+    NAMED_DEFINITIONS,
+    TRIES,
+    WITHS,
+    Block,
+    blocks,
+    children,
+    head,
+    walk,
+)
 from frit._split.variables import NO_NAMES, Names, binds, reads, union
 
 # The ways in which a block can end, other than by raising.
@@ -96,7 +106,7 @@ AT_FUNCTION_END = Uses({FALL: NO_NAMES, RETURN: NO_NAMES}, NO_NAMES)
 def _evaluating(node: ast.AST) -> Effect:
     """Return the effect of a simple statement, an expression or a target."""
     writes = binds(node)
-    inner = list(ast.walk(node)) if writes else []
+    inner = walk(node) if writes else []
     unsure = (binds(part.target) for part in inner if isinstance(part, ast.NamedExpr))
     bound = writes - union(unsure) if isinstance(node, _ALWAYS_BIND) else NO_NAMES
     exits = {} if isinstance(node, ast.Raise) else {JUMPS.get(type(node), FALL): bound}
@@ -110,7 +120,7 @@ def _opening(node: ast.AST) -> Effect:
         return _evaluating(node.type or node).then(Effect({FALL: name}, writes=name))
     parts = list(head(node))
     if isinstance(node, WITHS):
-        parts = [part for item in node.items for part in ast.iter_child_nodes(item)]
+        parts = [part for item in node.items for part in children(item)]
     elif isinstance(node, ast.For | ast.AsyncFor):
         parts = [node.iter, node.target]
     return functools.reduce(Effect.then, map(_evaluating, parts), NOTHING)

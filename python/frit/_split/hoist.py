@@ -12,7 +12,18 @@ import ast
 import itertools
 from typing import Any
 
-from frit._split.syntax import Block, Node, expression, head, map_children, parse, replace, walk_now
+from frit._split.syntax import (
+    Block,
+    Node,
+    children,
+    expression,
+    head,
+    map_children,
+    parse,
+    replace,
+    walk,
+    walk_now,
+)
 from frit._split.variables import Names
 from frit._split.work import WORTH_A_REGION, Callee, Work
 
@@ -80,33 +91,29 @@ class Hoister:
 
     def _operands(self, node: ast.AST) -> list[ast.expr]:
         """Return the children that are always evaluated, in order, before the node acts."""
-        children: list[Any] = []
+        parts: list[Any] = []
         match node:
             case ast.AugAssign():
-                children = [node.value] if self._is_fixed(node.target) else []
+                parts = [node.value] if self._is_fixed(node.target) else []
             case _ if isinstance(node, _ACT_ON_VALUE):
-                children = [node.value]
+                parts = [node.value]
             case ast.If() | ast.IfExp():
-                children = [node.test]
+                parts = [node.test]
             case ast.For():
-                children = [node.iter]
+                parts = [node.iter]
             case ast.BoolOp():
-                children = node.values[:1]
+                parts = node.values[:1]
             case ast.Compare():
-                children = [node.left, node.comparators[0]]
+                parts = [node.left, node.comparators[0]]
             case ast.Call():
                 named = [keyword.value if keyword.arg else None for keyword in node.keywords]
-                children = [node.func, *node.args, *named]
+                parts = [node.func, *node.args, *named]
             case ast.Dict():
-                children = [
-                    part for pair in zip(node.keys, node.values, strict=True) for part in pair
-                ]
+                parts = [part for pair in zip(node.keys, node.values, strict=True) for part in pair]
             case _ if isinstance(node, _EVALUATE_ALL):
-                children = [
-                    part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)
-                ]
+                parts = [part for part in children(node) if isinstance(part, ast.expr)]
         # Unpacking is work that the node does between two of its children.
-        return list(itertools.takewhile(lambda x: x and not isinstance(x, ast.Starred), children))
+        return list(itertools.takewhile(lambda x: x and not isinstance(x, ast.Starred), parts))
 
     def _descend(self, path: list[Any]) -> Any:
         node, child = path[:2]
@@ -145,7 +152,7 @@ class Hoister:
 
     def _is_inert(self, node: ast.expr) -> bool:
         """Whether evaluating the node rebinds no name or attribute."""
-        calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+        calls = (part for part in walk(node) if isinstance(part, ast.Call))
         return all(self._work.callee(call.func) is Callee.NUMERIC for call in calls)
 
     def _is_reference(self, node: ast.expr) -> bool:

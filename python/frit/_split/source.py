@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from frit._fingerprint import fingerprint
-from frit._split.syntax import Block, Function, define, map_children, parse, replace
+from frit._split.fingerprint import fingerprint
+from frit._split.syntax import Block, Function, children, define, map_children, parse, replace
 
 # The function is compiled under this name, since its own would hide the global of that name.
 _STAND_IN = "_frit_function"
@@ -88,7 +88,7 @@ def _candidates(
 ) -> Iterator[tuple[Function | ast.Lambda, str | None]]:
     line = code.co_firstlineno
     wanted = line, code.co_name
-    for node in ast.iter_child_nodes(parent):
+    for node in children(parent):
         if isinstance(node, ast.stmt) and not _first_line(node) <= line <= (node.end_lineno or 0):
             continue
         name = getattr(node, "name", "<lambda>")

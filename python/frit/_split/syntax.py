@@ -17,6 +17,26 @@ DEFINITIONS = (*NAMED_DEFINITIONS, ast.Lambda)
 _CLAUSES = (ast.ExceptHandler, ast.match_case)
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """Do as `ast.iter_child_nodes`, but faster, and without operators and contexts."""
+    found: list[ast.AST] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        if type(value) is list:
+            found += [item for item in value if isinstance(item, ast.AST) and name != "ops"]
+        elif name not in ("ctx", "op") and isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """Return the node and all those below it, level by level."""
+    nodes = [node]
+    for each in nodes:
+        nodes += children(each)
+    return nodes
+
+
 def replace(node: Node, **fields: Any) -> Node:
     """Return a shallow copy with some fields changed."""
     copy = type(node).__new__(type(node))
@@ -57,7 +77,7 @@ def map_blocks(node: Node, change: Callable[[Block], Block]) -> Node:
 
 def head(node: ast.AST) -> Iterator[ast.AST]:
     """Yield a statement's children, leaving out those in its blocks."""
-    for child in ast.iter_child_nodes(node):
+    for child in children(node):
         if isinstance(child, _CLAUSES):
             yield from head(child)
         elif isinstance(node, DEFINITIONS) or not isinstance(child, ast.stmt):
@@ -68,44 +88,51 @@ def body_of(definition: Function | ast.ClassDef | ast.Lambda) -> list[ast.AST]:
     return [*definition.body] if isinstance(definition.body, list) else [definition.body]
 
 
+def children_now(node: ast.AST) -> list[ast.AST]:
+    """Return the node's children, except for the body of a function or class."""
+    if not isinstance(node, DEFINITIONS):
+        return children(node)
+    body = body_of(node)
+    return [child for child in children(node) if child not in body]
+
+
 def walk_now(node: ast.AST) -> Iterator[ast.AST]:
     """Yield the node and those below it, except for the bodies of functions and classes."""
     pending = [node]
     while pending:
         node = pending.pop()
         yield node
-        children = list(ast.iter_child_nodes(node))
-        if isinstance(node, DEFINITIONS):
-            body = body_of(node)
-            children = [child for child in children if child not in body]
-        pending += children
+        pending += children_now(node)
 
 
 def parameters(arguments: ast.arguments) -> list[str]:
-    return [child.arg for child in ast.iter_child_nodes(arguments) if isinstance(child, ast.arg)]
+    return [child.arg for child in children(arguments) if isinstance(child, ast.arg)]
 
 
 def parse(text: str, at: ast.AST, **holes: ast.AST | Block) -> Block:
     """Parse generated text, placed at a node. A hole is a name that stands for a tree or block."""
-    module = ast.parse(text)
-    for node in ast.walk(module):
-        ast.copy_location(node, at)
+    place = {name: getattr(at, name) for name in at._attributes if hasattr(at, name)}
 
     def fill(node: Any) -> Any:
-        if isinstance(node, ast.Name) and node.id in holes:
+        if not isinstance(node, ast.AST) or not (node._fields or node._attributes):
+            return node
+        if type(node) is ast.Name and node.id in holes:
             return holes[node.id]
-        node = map_children(node, fill)
-        for name in ("body", "orelse"):
-            block = getattr(node, name, None)
-            if (
-                isinstance(block, list)
-                and block
-                and isinstance(getattr(block[-1], "value", 0), list)
-            ):
-                setattr(node, name, block[:-1] + block[-1].value)
+        fields = vars(node)  # The tree is new, so it may be changed.
+        for name in node._fields:
+            value = fields[name]
+            fields[name] = fill_list(value) if type(value) is list else fill(value)
+        if node._attributes:
+            fields.update(place)
         return node
 
-    return (fill(module) if holes else module).body
+    def fill_list(nodes: list[Any]) -> list[Any]:
+        filled = [*map(fill, nodes)]
+        if filled and type(filled[-1]) is ast.Expr and isinstance(filled[-1].value, list):
+            filled += filled.pop().value
+        return filled
+
+    return fill_list(ast.parse(text).body) if text else []
 
 
 def expression(text: str, at: ast.AST, **holes: ast.AST) -> ast.expr:

@@ -8,8 +8,12 @@ from frit._split.syntax import (
     DEFINITIONS,
     LOOPS,
     Function,
+    blocks,
     body_of,
+    children,
+    children_now,
     parameters,
+    walk,
     walk_now,
 )
 
@@ -23,16 +27,15 @@ def reads(node: ast.AST) -> Names:
         return NO_NAMES if isinstance(node.ctx, ast.Store) else frozenset([node.id])
     if isinstance(node, ast.Nonlocal):
         return frozenset(node.names)
-    found = union(map(reads, ast.iter_child_nodes(node)))
+    found = union(map(reads, children(node)))
     if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
         return found | {node.target.id}
     if isinstance(node, COMPREHENSIONS):
         targets = union(binds(clause.target) for clause in node.generators)
         return found - targets | reads(node.generators[0].iter)
     if isinstance(node, Function | ast.Lambda):
-        body = body_of(node)
-        outside = union(reads(child) for child in ast.iter_child_nodes(node) if child not in body)
-        return found - local_names(node.args, body) | outside
+        outside = union(map(reads, children_now(node)))
+        return found - local_names(node.args, body_of(node)) | outside
     return found
 
 
@@ -42,8 +45,10 @@ def binds(node: ast.AST) -> Names:
 
 
 def declared(nodes: Iterable[ast.AST], kind: type[ast.Global | ast.Nonlocal]) -> Names:
-    inner = (inner for node in nodes for inner in walk_now(node))
-    return union(frozenset(node.names) for node in inner if isinstance(node, kind))
+    statements = [node for node in nodes if isinstance(node, ast.stmt)]
+    for statement in statements:
+        statements += [inner for block in blocks(statement) for inner in block]
+    return union(frozenset(node.names) for node in statements if isinstance(node, kind))
 
 
 def local_names(arguments: ast.arguments, body: list[ast.AST]) -> Names:
@@ -67,7 +72,7 @@ def shared_names(definition: Function) -> Names:
         start = closure.lineno, closure.col_offset
         later = {name for name, statement in bindings if _end(statement) >= start}
         shared |= reads(closure) & (in_loops | later)
-        for node in ast.walk(closure):
+        for node in walk(closure):
             if isinstance(node, ast.Nonlocal):
                 shared.update(node.names)
             elif isinstance(node, ast.NamedExpr):
@@ -99,10 +104,6 @@ def _bindings(root: ast.AST) -> list[tuple[str, ast.AST]]:
             name = getattr(node, "name", None) or getattr(node, "rest", None)
         if isinstance(name, str):
             found.append((name, statement))
-        skipped: list[ast.AST] = [node.target] if isinstance(node, ast.comprehension) else []
-        if isinstance(node, DEFINITIONS):
-            skipped = body_of(node)
-        pending += [
-            (child, statement) for child in ast.iter_child_nodes(node) if child not in skipped
-        ]
+        skipped = node.target if isinstance(node, ast.comprehension) else None
+        pending += [(child, statement) for child in children_now(node) if child is not skipped]
     return found

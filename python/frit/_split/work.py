@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from frit._installed import is_installed
-from frit._split.syntax import COMPREHENSIONS, DEFINITIONS, LOOPS
+from frit._split.syntax import COMPREHENSIONS, DEFINITIONS, LOOPS, children
 from frit._split.variables import Names
 
 # One operation gains nothing from compiling, and a dispatch costs about as much.
@@ -45,9 +45,7 @@ class Work:
         total = self._of_itself(node)
         if total == Callee.UNKNOWN.value and not unknown_calls:
             total = 0
-        total += sum(
-            self.of(child, unknown_calls=unknown_calls) for child in ast.iter_child_nodes(node)
-        )
+        total += sum(self.of(child, unknown_calls=unknown_calls) for child in children(node))
         return total * WORTH_A_REGION if isinstance(node, LOOPS + COMPREHENSIONS) else total
 
     def _of_itself(self, node: ast.AST) -> int:

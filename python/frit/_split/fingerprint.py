@@ -14,7 +14,7 @@ _KIND_FLAGS = (
     | inspect.CO_ITERABLE_COROUTINE
     | inspect.CO_ASYNC_GENERATOR
 )
-_IGNORED = {"CACHE", "NOP", "NOT_TAKEN", "PRECALL", "PUSH_NULL"}
+_IGNORED = {"NOP", "NOT_TAKEN", "PRECALL", "PUSH_NULL"}
 _JUMPS = frozenset(dis.hasjrel)
 _NAMING_KEYWORDS = ("KW_NAMES", "LOAD_CONST")
 _FLAGGED_FOR_CALL = (
@@ -40,6 +40,8 @@ def fingerprint(code: CodeType) -> object:
 def _instructions(code: CodeType) -> Iterator[object]:
     data, argument = code.co_code, 0
     for opcode, low_byte, position in zip(data[::2], data[1::2], code.co_positions(), strict=False):
+        if not opcode:  # An inline cache, as most of the bytes are.
+            continue
         name = dis.opname[opcode]
         argument = argument << 8 | low_byte
         if opcode == dis.EXTENDED_ARG:
