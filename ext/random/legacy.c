@@ -47,9 +47,7 @@ static bool keeps(PyObject *source, PyObject *state, spare_normal expected, size
 
 bool frit_find_spare_normal(void *Py_UNUSED(function))
 {
-    PyObject *random = PyImport_ImportModule("numpy.random");
-    PyObject *bits = random ? PyObject_CallMethod(random, "PCG64", "i", 1) : NULL;
-    PyObject *source = bits ? PyObject_CallMethod(random, "RandomState", "O", bits) : NULL;
+    PyObject *source = frit_scratch_source();
     PyObject *state = source ? PyObject_CallMethod(source, "get_state", "O", Py_False) : NULL;
     size_t offset = 0;
     bool found = state && keeps(source, state, (spare_normal){1, M_PI}, &offset) &&
@@ -58,8 +56,6 @@ bool frit_find_spare_normal(void *Py_UNUSED(function))
         spare_offset = offset;
     Py_XDECREF(state);
     Py_XDECREF(source);
-    Py_XDECREF(bits);
-    Py_XDECREF(random);
     return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "random/legacy.h"
+#include "random/pcg.h"
 #include "random/ziggurat.h"
 
 #include <dlfcn.h>
@@ -9,6 +10,21 @@
 static int64_t integer_parameter(const frit_draw *draw, int k, int64_t i)
 {
     return ((const int64_t *)draw->parameters[k].data)[i * draw->parameters[k].step];
+}
+
+void frit_locate(const frit_draw *draw)
+{
+    double *out = draw->out;
+    if (!draw->arity)
+        return;
+    if (draw->parameters[0].step || draw->parameters[1].step) {
+        for (int64_t i = 0; i < draw->count; i++)
+            out[i] = frit_real_parameter(draw, 0, i) + frit_real_parameter(draw, 1, i) * out[i];
+    } else if (draw->count) {
+        double shift = frit_real_parameter(draw, 0, 0), scale = frit_real_parameter(draw, 1, 0);
+        for (int64_t i = 0; i < draw->count; i++)
+            out[i] = shift + scale * out[i];
+    }
 }
 
 /* Each of these calls the functions of one signature in numpy/random/distributions.h. */
@@ -143,10 +159,9 @@ static frit_routine routines[] = {
     {"random_standard_exponential_fill", fill},
     {"random_standard_exponential_fill_f", fill},
     {"random_standard_t", reals},
-    {"random_standard_uniform_fill", fill},
-    {"random_standard_uniform_fill_f", fill},
     {"random_triangular", reals},
-    {"random_uniform", reals},
+    {"random_uniform", frit_uniforms, "random_standard_uniform_fill", frit_learn_pcg},
+    {"random_uniform_f", fill, "random_standard_uniform_fill_f"},
     {"random_weibull", reals},
 };
 
@@ -176,7 +191,8 @@ const frit_routine *frit_find_routine(const char *name)
     for (frit_routine *routine = routines; routine < routines + FRIT_COUNT(routines); routine++)
         if (!strcmp(routine->name, name) && (routine->function || bind(routine)))
             return routine;
-    PyErr_Format(PyExc_LookupError, "this NumPy does not allow for %s", name);
+    if (!PyErr_Occurred())
+        PyErr_Format(PyExc_LookupError, "this NumPy does not allow for %s", name);
     return NULL;
 }
 
@@ -189,6 +205,16 @@ PyObject *frit_bit_generator(PyObject *source, bitgen_t **bits)
     if (!*bits)
         Py_CLEAR(owner);
     return owner;
+}
+
+PyObject *frit_scratch_source(void)
+{
+    PyObject *random = PyImport_ImportModule("numpy.random");
+    PyObject *bits = random ? PyObject_CallMethod(random, "PCG64", "i", 1) : NULL;
+    PyObject *source = bits ? PyObject_CallMethod(random, "RandomState", "O", bits) : NULL;
+    Py_XDECREF(bits);
+    Py_XDECREF(random);
+    return source;
 }
 
 /* For a source that no other thread knows of, and scalars that are `np.float64` or `np.int64`. */

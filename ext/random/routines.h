@@ -40,17 +40,16 @@ const frit_routine *frit_find_routine(const char *name);
 /* A new reference to the bit generator of a source, which owns `*bits`. Null if that raised. */
 PyObject *frit_bit_generator(PyObject *source, bitgen_t **bits);
 
+/* A new `RandomState` over a `PCG64`, for experiments. Null if that raised. */
+PyObject *frit_scratch_source(void);
+
 static inline double frit_real_parameter(const frit_draw *draw, int k, int64_t i)
 {
     return ((const double *)draw->parameters[k].data)[i * draw->parameters[k].step];
 }
 
-/* Gives standard variates the mean and the deviation, if the draw has them. */
-static inline void frit_locate(const frit_draw *draw)
-{
-    double *out = draw->out;
-    for (int64_t i = 0; draw->arity && i < draw->count; i++)
-        out[i] = frit_real_parameter(draw, 0, i) + frit_real_parameter(draw, 1, i) * out[i];
-}
+/* Shifts standard variates by the first parameter and scales them by the second, if there are any.
+ */
+void frit_locate(const frit_draw *draw);
 
 #endif

@@ -3,6 +3,8 @@
  * Any other word is handed to NumPy. Limits and widths are learnt by offering words to NumPy. */
 #include "random/ziggurat.h"
 
+#include "random/pcg.h"
+
 enum { LAYERS = 256, SIGN_BIT = 8, MAGNITUDE_BIT = 9, LIMIT_BITS = 16, CHECKS_PER_LAYER = 8 };
 
 typedef struct {
@@ -67,11 +69,36 @@ static inline double normal(const ziggurat *z, bool single, bitgen_t *bits, void
     return ask_numpy(function, single, &(replay){word, bits});
 }
 
+/* Fills until `end`, or until `*word` is not easy, and says where it stopped. This stands apart so
+ * that no call makes the compiler keep the state in memory. */
+static __attribute__((noinline)) double *easy_run(frit_pcg *kept, double *out, const double *end,
+                                                  uint64_t *word)
+{
+    frit_pcg pcg = *kept;
+    uint64_t last = 0;
+    while (out < end && convert(&doubles, false, last = frit_next_word(&pcg), out))
+        out++;
+    kept->state = pcg.state;
+    *word = last;
+    return out;
+}
+
+static void normals_of_pcg(const frit_draw *draw, void *function, frit_pcg *pcg)
+{
+    double *out = draw->out, *end = out + draw->count;
+    for (uint64_t word; (out = easy_run(pcg, out, end, &word)) < end; out++)
+        *out = ask_numpy(function, false, &(replay){word, draw->bits});
+}
+
 void frit_normals(const frit_draw *draw, void *function)
 {
     double *out = draw->out;
-    for (int64_t i = 0; i < draw->count; i++)
-        out[i] = normal(&doubles, false, draw->bits, function);
+    frit_pcg *pcg = frit_as_pcg(draw->bits);
+    if (pcg)
+        normals_of_pcg(draw, function, pcg);
+    else
+        for (int64_t i = 0; i < draw->count; i++)
+            out[i] = normal(&doubles, false, draw->bits, function);
     frit_locate(draw);
 }
 
@@ -145,7 +172,7 @@ static bool learn(ziggurat *z, bool single, void *function)
 
 bool frit_learn_normals(void *function)
 {
-    return learn(&doubles, false, function);
+    return learn(&doubles, false, function) && frit_learn_pcg(NULL);
 }
 
 bool frit_learn_single_normals(void *function)

@@ -22,7 +22,7 @@ Source = Generator | RandomState
 Sampler = Callable[..., bool]
 
 _BOTH = (Generator, RandomState)
-_SIZE = 32  # Of an example.
+_SIZE = 99  # Of an example: enough to show a difference in rounding.
 _LARGEST = 2**63 - 1
 _FEW = 128  # NumPy has another way to choose many distinct items.
 
@@ -55,7 +55,7 @@ def _agrees(kind: type, method: Callable[..., Any]) -> bool:
                 return False
         except LookupError:
             return False
-    return bool(ours.random() == theirs.random())
+    return bool(ours.normal() == theirs.normal())
 
 
 def _samples(
@@ -168,7 +168,7 @@ _distribution(
 _OLD = (RandomState,)
 _distribution(_OLD, "exponential", _positive, (1.7,), routine="legacy_exponential")
 _distribution(_OLD, "normal", _scaled, (0.3, 1.7), routine="legacy_normal")
-_distribution(_OLD, "random", lambda: True, (), routine="random_standard_uniform_fill")
+_distribution(_OLD, "random", lambda: True, (), routine="random_uniform")
 _distribution(_OLD, "standard_normal", lambda: True, (), routine="legacy_normal")
 
 
@@ -181,7 +181,7 @@ def _standard(name: str, routine: str) -> None:
         return True
 
 
-_standard("random", "random_standard_uniform_fill")
+_standard("random", "random_uniform")
 _standard("standard_exponential", "random_standard_exponential_fill")
 _standard("standard_normal", "random_normal")
 
@@ -229,7 +229,7 @@ def _weighted(out: Array, source: Source, population: int, p: Array) -> bool:
     if not (p >= 0).all() & (abs(totals[-1] - 1) < (1e-8 if p.dtype == np.float64 else 1e-4)):
         return False
     uniform = np.empty(out.shape)
-    prim.draw("random_standard_uniform_fill", source, uniform)
+    prim.draw("random_uniform", source, uniform)
     out[...] = np.searchsorted(totals / totals[-1], uniform, side="right")
     return True
 
