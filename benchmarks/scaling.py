@@ -2,8 +2,8 @@
 
     python benchmarks/scaling.py [NAME ...]
 
-For each workload, NumPy and frit each run in a new process at scales 1 and 10. The table gives the
-speed-up at each scale, and each process's peak resident memory.
+For each workload, NumPy and frit each run in a new process at scale 1, and in another at scale 10.
+The table gives the speed-up at each scale, and each process's peak resident memory at scale 10.
 """
 
 import json
@@ -50,33 +50,38 @@ def over_threads(name):
     print(f"{name}: {seconds[0] / seconds[1]:.2f}x on two threads, with {bits} bits")
 
 
-def at_both_scales(name, engine):
+def at_scale(name, engine, scale):
     function, inputs = WORKLOADS[name]
     runner = race.compiled(engine, function)
-    runs = 2 if engine == "numpy" else 3
-    seconds = [least_seconds(runner, lambda s=scale: inputs(s), runs) for scale in (1, 10)]
+    seconds = least_seconds(runner, lambda: inputs(float(scale)), 3 if engine == "numpy" else 5)
     peak_kb = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
-    print(json.dumps([*seconds, int(peak_kb) / 1024]))
+    print(json.dumps([seconds, int(peak_kb) / 1024]))
+
+
+def in_new_process(*arguments):
+    return json.loads(subprocess.check_output([sys.executable, __file__, "--one", *arguments]))
 
 
 def main():
     if sys.argv[1:2] == ["--one"]:
-        return at_both_scales(*sys.argv[2:])
+        return at_scale(*sys.argv[2:])
     beside_blas()
     time.sleep(0.5)  # BLAS's threads spin for a while.
     over_threads("reductions.gaussian_kde")
     over_threads("elementwise.haversine")
 
     print(f"{'':34}{'scale 1':>10}{'scale 10':>10}{'NumPy MB':>10}{'frit MB':>10}")
+    speedups = {"1": [], "10": []}
     for name in WORKLOADS:
         if sys.argv[1:] and not set(sys.argv[1:]) & set(name.split(".")):
             continue
-        plain, fast = (
-            json.loads(subprocess.check_output([sys.executable, __file__, "--one", name, engine]))
-            for engine in ("numpy", "frit")
-        )
-        ratios = "".join(f"{plain[k] / fast[k]:9.1f}x" for k in (0, 1))
-        print(f"{name:34}{ratios}{plain[2]:10.0f}{fast[2]:10.0f}", flush=True)
+        for scale, column in speedups.items():
+            plain, fast = (in_new_process(name, engine, scale) for engine in ("numpy", "frit"))
+            column.append(plain[0] / fast[0])
+        ratios = "".join(f"{column[-1]:9.1f}x" for column in speedups.values())
+        print(f"{name:34}{ratios}{plain[1]:10.0f}{fast[1]:10.0f}", flush=True)
+    means = "".join(f"{statistics.geometric_mean(column):9.1f}x" for column in speedups.values())
+    print(f"{'geometric mean':34}{means}")
 
 
 if __name__ == "__main__":

@@ -59,8 +59,9 @@ typedef struct {
     frit_buffer *owned; /* All of them, newest first. */
     frit_buffer *empty; /* Those that have no memory. */
     size_t live_bytes, idle_bytes, peak_live_bytes;
-    uint64_t filled_bins;  /* The other bins are uninitialised. */
-    frit_buffer *bins[64]; /* Idle buffers, by the highest set bit of their capacity. */
+    int64_t large_since_ns; /* When it first held much memory, if it has. */
+    uint64_t filled_bins;   /* The other bins are uninitialised. */
+    frit_buffer *bins[64];  /* Idle buffers, by the highest set bit of their capacity. */
 
     /* The first few need no malloc of their own. */
     size_t count;

@@ -1,8 +1,8 @@
 /* pages.c: get memory from the system, and keep a little of it from one launch to the next.
  *
  * malloc hands large blocks back to the system when they are freed, and touching their pages again
- * can cost ten times as much as the kernel that fills them. Blocks are aligned by hand because
- * glibc's posix_memalign often cannot reuse the last block of the same size, so the heap grows.
+ * can cost ten times as much as the kernel that fills them. Blocks that may be kept are mapped
+ * apart from malloc's heap, which could not shrink past them.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -21,9 +21,10 @@ enum {
     MOST_HUGE_PAGE_WASTE = HUGE_PAGE / 4,
     OFFSETS = 16,
 
-    SMALLEST_KEPT = 64 << 10,   /* malloc keeps smaller blocks itself. */
+    SMALLEST_KEPT = 128 << 10,  /* malloc keeps smaller blocks itself. */
     MOST_KEPT_BYTES = 64 << 20, /* As much as glibc leaves untrimmed. */
-    SURPLUS_BYTES = 8 << 20,    /* What may stay kept while fresh memory is taken. */
+    SURPLUS_BYTES = 4 << 20,    /* What may stay kept while fresh memory is taken. */
+    PATIENCE_NS_PER_BYTE = 2,   /* Ten times what it costs to touch fresh pages. */
     MOST_KEPT_BLOCKS = 32,
 };
 
@@ -31,11 +32,13 @@ enum {
 typedef struct {
     void *allocation;
     size_t capacity;
+    size_t mapped; /* The allocation's bytes, or zero if it is malloc's. */
 } header;
 
 /* Nobody waits for `busy`, so a fork while it is set only costs the child this cache. */
 static struct {
     atomic_flag busy;
+    frit_bool frugal; /* Keep no more than the surplus. */
     int count;
     size_t bytes;
     header *blocks[MOST_KEPT_BLOCKS]; /* Oldest first. */
@@ -51,6 +54,14 @@ static void unlock_kept(void)
     atomic_flag_clear_explicit(&kept.busy, memory_order_release);
 }
 
+static void give_back(header *block)
+{
+    if (block->mapped)
+        munmap(block->allocation, block->mapped);
+    else
+        free(block->allocation);
+}
+
 static header *remove_kept(int position)
 {
     header *block = kept.blocks[position];
@@ -63,7 +74,7 @@ static header *remove_kept(int position)
 
 static header *reuse_kept(size_t bytes)
 {
-    if (bytes < SMALLEST_KEPT || !lock_kept())
+    if (!lock_kept())
         return NULL;
 
     int best = -1;
@@ -77,23 +88,45 @@ static header *reuse_kept(size_t bytes)
     for (size_t freed = 0; !block && freed < bytes && kept.bytes > SURPLUS_BYTES;) {
         header *oldest = remove_kept(0);
         freed += oldest->capacity;
-        free(oldest->allocation);
+        give_back(oldest);
     }
     unlock_kept();
     return block;
 }
 
+static void trim_kept(size_t most_bytes)
+{
+    while (kept.bytes > most_bytes)
+        give_back(remove_kept(0));
+}
+
 static frit_bool keep(header *block)
 {
-    if (block->capacity < SMALLEST_KEPT || block->capacity > MOST_KEPT_BYTES || !lock_kept())
+    if (!block->mapped || !lock_kept())
         return 0;
 
-    while (kept.count == MOST_KEPT_BLOCKS || kept.bytes + block->capacity > MOST_KEPT_BYTES)
-        free(remove_kept(0)->allocation);
-    kept.blocks[kept.count++] = block;
-    kept.bytes += block->capacity;
+    size_t most_bytes = kept.frugal ? SURPLUS_BYTES : MOST_KEPT_BYTES;
+    frit_bool fits = block->capacity <= most_bytes;
+    if (fits) {
+        trim_kept(most_bytes - block->capacity);
+        if (kept.count == MOST_KEPT_BLOCKS)
+            give_back(remove_kept(0));
+        kept.blocks[kept.count++] = block;
+        kept.bytes += block->capacity;
+    }
     unlock_kept();
-    return 1;
+    return fits;
+}
+
+void frit_weigh_keeping(size_t bytes, int64_t busy_ns)
+{
+    if (bytes <= SURPLUS_BYTES || !lock_kept())
+        return;
+    kept.frugal =
+        (size_t)busy_ns / PATIENCE_NS_PER_BYTE > (bytes > kept.bytes ? bytes : kept.bytes);
+    if (kept.frugal)
+        trim_kept(SURPLUS_BYTES);
+    unlock_kept();
 }
 
 static char *align_up(char *address, size_t alignment)
@@ -101,19 +134,32 @@ static char *align_up(char *address, size_t alignment)
     return address + -(uintptr_t)address % alignment;
 }
 
-static header *mark(char *data, void *allocation, size_t capacity)
+static header *mark(char *data, header contents)
 {
     header *block = (header *)data - 1;
-    *block = (header){allocation, capacity};
+    *block = contents;
     return block;
 }
 
+/* Aligned by hand, because posix_memalign often cannot reuse the last block of the same size. */
 static header *allocate_small(size_t bytes)
 {
     char *allocation = malloc(sizeof(header) + CACHE_LINE + bytes);
     if (!allocation)
         return NULL;
-    return mark(align_up(allocation + sizeof(header), CACHE_LINE), allocation, bytes);
+    return mark(align_up(allocation + sizeof(header), CACHE_LINE), (header){allocation, bytes, 0});
+}
+
+static char *map(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static header *allocate_medium(size_t bytes)
+{
+    char *pages = map(CACHE_LINE + bytes);
+    return pages ? mark(pages + CACHE_LINE, (header){pages, bytes, CACHE_LINE + bytes}) : NULL;
 }
 
 /* Arrays that began at one offset in their huge pages would compete for the same cache sets. */
@@ -127,7 +173,7 @@ static size_t next_offset(void)
 static header *allocate_large(size_t bytes)
 {
     size_t span = (size_t)OFFSETS * PAGE + bytes + MOST_HUGE_PAGE_WASTE;
-    char *allocation = malloc(HUGE_PAGE + span);
+    char *allocation = map(HUGE_PAGE + span);
     if (!allocation)
         return NULL;
 
@@ -135,18 +181,17 @@ static header *allocate_large(size_t bytes)
 #ifdef MADV_HUGEPAGE
     madvise(start, span - span % HUGE_PAGE, MADV_HUGEPAGE);
 #endif
-    return mark(start + next_offset(), allocation, bytes);
+    return mark(start + next_offset(), (header){allocation, bytes, HUGE_PAGE + span});
 }
 
 void *frit_allocate_memory(size_t bytes)
 {
     if (bytes > FRIT_MOST_BYTES)
         return NULL;
-    header *block = reuse_kept(bytes);
-    if (!block && bytes < HUGE_PAGE - MOST_HUGE_PAGE_WASTE)
-        block = allocate_small(bytes);
-    else if (!block)
-        block = allocate_large(bytes);
+    header *block = bytes < SMALLEST_KEPT ? allocate_small(bytes) : reuse_kept(bytes);
+    if (!block && bytes >= SMALLEST_KEPT)
+        block = bytes < HUGE_PAGE - MOST_HUGE_PAGE_WASTE ? allocate_medium(bytes)
+                                                         : allocate_large(bytes);
     return block ? block + 1 : NULL;
 }
 
@@ -161,5 +206,5 @@ void frit_free_memory(void *data)
         return;
     header *block = (header *)data - 1;
     if (!keep(block))
-        free(block->allocation);
+        give_back(block);
 }

@@ -107,6 +107,8 @@ static void make_room(frit_pool *pool, size_t bytes)
 
 static frit_buffer *new_buffer(frit_pool *pool, size_t capacity)
 {
+    if (!pool->large_since_ns && pool->live_bytes + capacity > IDLE_ALLOWANCE)
+        pool->large_since_ns = frit_monotonic_ns();
     make_room(pool, capacity);
     frit_buffer *buffer = take_empty(pool);
     if (!buffer)
@@ -202,12 +204,15 @@ void frit_open_pool(frit_pool *pool)
 {
     pool->owned = pool->empty = NULL;
     pool->live_bytes = pool->idle_bytes = pool->peak_live_bytes = 0;
+    pool->large_since_ns = 0;
     pool->filled_bins = 0;
     pool->count = 0;
 }
 
 void frit_close_pool(frit_pool *pool)
 {
+    if (pool->large_since_ns)
+        frit_weigh_keeping(pool->peak_live_bytes, frit_monotonic_ns() - pool->large_since_ns);
     while (pool->owned) {
         frit_buffer *buffer = pool->owned;
         pool->owned = buffer->next_owned;

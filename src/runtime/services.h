@@ -14,6 +14,10 @@ int frit_grow_list(frit_launch *launch, frit_buffer *list);
 /* pages.c */
 #define FRIT_MOST_BYTES (SIZE_MAX / 4)
 
+/* After a launch that used `bytes` for so long. If getting them afresh would add little to its
+ * time, they are not worth keeping from the rest of the process. */
+void frit_weigh_keeping(size_t bytes, int64_t busy_ns);
+
 /* Whether to reuse `capacity` bytes for a request of `bytes`, rather than keep them for another. */
 static inline frit_bool frit_is_good_fit(size_t capacity, size_t bytes)
 {
