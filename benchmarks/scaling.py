@@ -3,7 +3,8 @@
     python benchmarks/scaling.py [NAME ...]
 
 For each workload, NumPy and frit each run in a new process at scale 1, and in another at scale 10.
-The table gives the speed-up at each scale, and each process's peak resident memory at scale 10.
+The table gives the speed-up at each scale, and each process's peak resident memory at scale 10
+when its first call, which compiles, has returned.
 """
 
 import json
@@ -53,8 +54,9 @@ def over_threads(name):
 def at_scale(name, engine, scale):
     function, inputs = WORKLOADS[name]
     runner = race.compiled(engine, function)
-    seconds = least_seconds(runner, lambda: inputs(float(scale)), 3 if engine == "numpy" else 5)
+    runner(*inputs(float(scale)))
     peak_kb = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    seconds = least_seconds(runner, lambda: inputs(float(scale)), 3)
     print(json.dumps([seconds, int(peak_kb) / 1024]))
 
 

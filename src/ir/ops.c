@@ -19,6 +19,13 @@ const frit_op_info frit_ops[FRIT_OP_COUNT] = {
 };
 /* clang-format on */
 
+bool frit_has_strip(frit_op op, frit_dtype dtype)
+{
+    if (dtype == FRIT_I64)
+        return op == FRIT_OP_FLOORDIV || op == FRIT_OP_MOD;
+    return frit_ops[op].strip && frit_dtype_in(dtype, FRIT_F);
+}
+
 frit_dtype frit_result_dtype(frit_op op, frit_dtype operands)
 {
     switch (frit_ops[op].result) {

@@ -7,8 +7,9 @@
 /* Scalar ops take operands of one dtype, behave as NumPy's ufuncs do and never trap. The name
  * selects the arithmetic in runtime/scalar.h: `add` on f32 is `frit_add_f32`.
  *
- * `cost` is a rough count of cycles per vector. `strip` ops do not vectorise inline; for floats
- * they also come as `frit_sin_f32_strip(out, x, count)`, which gives the same bits. */
+ * `cost` is a rough count of cycles per vector. `strip` ops do not vectorise inline; for floats,
+ * and i64 division, they also come as `frit_sin_f32_strip(out, x, count)`, which gives the same
+ * bits. */
 /* clang-format off */
 /*    id             name           arity dtypes result   cost strip */
 #define FRIT_SCALAR_OPS(X)                                          \
@@ -171,6 +172,7 @@ static inline bool frit_is_construct(frit_op op)
     return op >= FRIT_OP_EACH && op <= FRIT_OP_BLOCK;
 }
 
+bool frit_has_strip(frit_op op, frit_dtype dtype);
 frit_dtype frit_result_dtype(frit_op op, frit_dtype operands);
 
 #endif

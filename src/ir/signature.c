@@ -129,11 +129,11 @@ static bool fits_strip(const frit_node *n)
     if (!numbers_one_of(n, FRIT_OP_CONST))
         return false;
     const frit_op_info *info = &frit_ops[n->attrs[0]];
-    if (!info->strip || n->nargs != info->arity + 2)
+    if (n->nargs != info->arity + 2)
         return false;
     frit_dtype dtype = n->args[0]->type.dtype;
-    return frit_dtype_in(dtype, FRIT_F) && all_have(n, 0, n->nargs - 1, FRIT_ARRAY(dtype, 1)) &&
-           all_i64(n, n->nargs - 1, n->nargs);
+    return frit_has_strip((frit_op)n->attrs[0], dtype) &&
+           all_have(n, 0, n->nargs - 1, FRIT_ARRAY(dtype, 1)) && all_i64(n, n->nargs - 1, n->nargs);
 }
 
 static bool fits_list(const frit_node *n)
@@ -245,8 +245,9 @@ static const char *misfit_statement(const frit_graph *g, const frit_node *n)
         return unless(fits_call(g, n),
                       "takes arrays and scalars, written ones first, and a callee");
     case FRIT_OP_STRIP:
-        return unless(fits_strip(n),
-                      "takes a strip op, 1-d arrays of one float dtype, and a count");
+        return unless(
+            fits_strip(n),
+            "takes a strip op, 1-d arrays of one dtype that it has a strip for, and a count");
     case FRIT_OP_RELEASE:
         return unless(counts(n, 1, 0) && !is(n->args[0], FRIT_KIND_SCALAR),
                       "takes an array, ref or list");

@@ -15,10 +15,17 @@ enum {
     MASKED_COST = 4,
 };
 
+static bool is_shift_or_mask(const frit_node *division)
+{
+    int64_t divisor;
+    return frit_as_int(division->args[division->nargs - 1], &divisor) &&
+           __builtin_popcountll((uint64_t)divisor) == 1;
+}
+
 bool frit_is_strip_call(frit_graph *g, const frit_node *each, frit_node *value)
 {
-    return frit_is_scalar_op(value->op) && frit_ops[value->op].strip &&
-           frit_dtype_in(value->type.dtype, FRIT_F) && frit_depends_on(g, value, each->index);
+    return frit_has_strip(value->op, value->type.dtype) && !is_shift_or_mask(value) &&
+           frit_depends_on(g, value, each->index);
 }
 
 bool frit_holds_strip_calls(frit_graph *g, const frit_node *each, const frit_node *loop)

@@ -35,6 +35,10 @@
 #undef FRIT_PRECISION
 #endif
 
+#ifndef FRIT_OMIT_STRIP_OPS
+#include "integer_strips.h"
+#endif
+
 #include "scalar_cast.h"
 
 #endif

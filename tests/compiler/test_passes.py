@@ -355,6 +355,14 @@ def masks_read_and_written(a, b):
     return a, seen, mirror, fresh
 
 
+@row("n", "n", dtype="int64", sizes=((1000, 0), (129, 0), (3, 0)))
+def integer_division_in_strips(a, b):
+    large = (a << (np.arange(len(a)) // 16)) - 1
+    positive = np.abs(b) + 1
+    with np.errstate(all="ignore"):
+        return large // positive, large % 7, large % (positive << 44), a // b, a % b
+
+
 @row("n6", sizes=((300, 0), (7, 0)))
 def rows_with_an_awkward_stride(a):
     return (a * a + a * 3).sum(axis=1)
