@@ -150,6 +150,8 @@ static PyObject *build_anew(frit_unpacker *u, const frit_result *result)
         return Py_NewRef(result->object);
     case FRIT_TEMPLATE_ROUTE:
         return build_route(u, result);
+    case FRIT_TEMPLATE_HELD:
+        return Py_NewRef(PyList_GET_ITEM(*u->owners, frit_read(u, &result->datum).i64));
     case FRIT_TEMPLATE_SCALAR:
         return build_scalar(u, result);
     case FRIT_TEMPLATE_ARRAY:

@@ -61,6 +61,12 @@ void frit_end_callback(const frit_handover *e, const char *name, frit_result *ca
     emit_call(e, (frit_callee){name, .visible = visible});
 }
 
+void frit_end_holding_callback(const frit_handover *e, const char *name, frit_result *call)
+{
+    e->callback->holds = true;
+    frit_end_callback(e, name, call, false);
+}
+
 void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *routine,
                        const frit_result *source, const frit_view *out, int count,
                        frit_node *const parameters[])
@@ -69,7 +75,8 @@ void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *r
     for (int k = 0; k < count; k++)
         frit_add_operand(bd, e.callback, parameters[k]);
     e.callback->routine = routine;
-    e.callback->source = source;
+    e.callback->source =
+        source ? source : frit_result_held(bd, frit_hand_over_node(&e, parameters[count]));
     emit_call(&e, (frit_callee){routine->name, .visible = true});
 }
 

@@ -15,8 +15,9 @@ bool frit_call_loop(frit_boundary *bd, frit_builder *b, PyObject *ufunc,
                     const frit_view *const inputs[], const frit_view *const outputs[],
                     const char *linalg_error);
 
-/* Fills `out`, which is in C order, from the generator that the route or constant `source` gives,
- * without the GIL. Each parameter is a scalar, or a vector with an element for each of `out`. */
+/* Fills `out`, which is in C order, without the GIL. The generator is the route or constant
+ * `source`, or with none, the held object whose handle follows the parameters. Each parameter is a
+ * scalar, or a vector with an element for each of `out`. */
 void frit_call_routine(frit_boundary *bd, frit_builder *b, const frit_routine *routine,
                        const frit_result *source, const frit_view *out, int count,
                        frit_node *const parameters[]);
@@ -32,5 +33,9 @@ frit_result *frit_callback_output(const frit_handover *e, int k);
 /* Emits it. `call` comes from `frit_result_call`; `visible` is as in `frit_callee`. An exception
  * that it raises stops the launch and reaches the caller. */
 void frit_end_callback(const frit_handover *e, const char *name, frit_result *call, bool visible);
+
+/* The same, but the launch keeps the call's value, and writes its handle to the only output, an
+ * i64 of rank 0. */
+void frit_end_holding_callback(const frit_handover *e, const char *name, frit_result *call);
 
 #endif

@@ -99,6 +99,8 @@ static int64_t measure_length(frit_python_call *call, const frit_probe *probe)
     PyObject *object = frit_follow(call, probe->route);
     if (object && PyDict_Check(object))
         return PyDict_GET_SIZE(object);
+    if (object && PySet_Check(object))
+        return PySet_GET_SIZE(object);
     if (object && (PyTuple_Check(object) || PyList_Check(object)))
         return Py_SIZE(object);
     return FRIT_NO_MEASURE;

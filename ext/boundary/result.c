@@ -50,6 +50,11 @@ frit_result *frit_result_route(frit_boundary *bd, const frit_route *route)
     return add_result(bd, (frit_result){FRIT_TEMPLATE_ROUTE, .route = route});
 }
 
+frit_result *frit_result_held(frit_boundary *bd, frit_datum handle)
+{
+    return add_result(bd, (frit_result){FRIT_TEMPLATE_HELD, .datum = handle});
+}
+
 frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum datum)
 {
     return add_result(

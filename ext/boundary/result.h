@@ -46,6 +46,8 @@ typedef struct frit_result frit_result;
 /* Keeps the object alive, so prefer a route for anything that is not a plain value. */
 frit_result *frit_result_constant(frit_boundary *bd, PyObject *object);
 frit_result *frit_result_route(frit_boundary *bd, const frit_route *route);
+/* What a callback has made: see `frit_end_holding_callback`. */
+frit_result *frit_result_held(frit_boundary *bd, frit_datum handle);
 
 /* A NumPy scalar, or with `python` a bool, int, float or complex. */
 frit_result *frit_result_scalar(frit_boundary *bd, frit_dtype dtype, bool python, frit_datum datum);

@@ -50,6 +50,7 @@ typedef struct frit_callback {
     frit_nodes nodes; /* Until it is emitted. */
 
     frit_result *call; /* Null for a draw or an inner loop. */
+    bool holds;        /* Whether the launch keeps what the call returns. */
 
     const struct frit_routine *routine;
     const frit_result *source; /* A route or a constant. */

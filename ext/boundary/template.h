@@ -7,6 +7,7 @@
 typedef enum {
     FRIT_TEMPLATE_CONSTANT,
     FRIT_TEMPLATE_ROUTE,
+    FRIT_TEMPLATE_HELD,
     FRIT_TEMPLATE_SCALAR,
     FRIT_TEMPLATE_ARRAY,
     FRIT_TEMPLATE_CONTAINER,
@@ -46,7 +47,7 @@ typedef struct {
     bool in_record;
     PyObject **built; /* By template number: null, or a reference. */
 
-    PyObject **owners; /* Points at null, or a list of the arrays that buffers name as owner. */
+    PyObject **owners; /* Points at null, or a list of what must outlive the kernel. */
 
     /* In a callback, the kernel keeps its buffers, and arrays only borrow them. */
     bool lending;

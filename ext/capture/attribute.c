@@ -181,7 +181,7 @@ static const frit_value *served(frit_eval *ev, const frit_value *owner, PyObject
 {
     static const char *const bounds[] = {"start", "stop", "step"};
     if (frit_is_named(name, "__class__"))
-        return frit_constant_value(ev, (PyObject *)frit_type_of(owner));
+        return frit_constant_value(ev, (PyObject *)frit_apparent_type(ev, owner));
     if (owner->kind == FRIT_VALUE_CONSTANT)
         return fold_attribute(ev, owner->constant, name);
     for (int k = 0; k < 3; k++)
@@ -190,6 +190,9 @@ static const frit_value *served(frit_eval *ev, const frit_value *owner, PyObject
             return owner->items[k];
     if (owner->kind == FRIT_VALUE_FUNCTION && frit_is_named(name, "__name__"))
         return frit_constant_value(ev, ((PyCodeObject *)owner->constant)->co_name);
+
+    if (owner->kind == FRIT_VALUE_TUPLE && owner->route && slot) /* Such as `sys.float_info`. */
+        return frit_builtin_member(ev, owner, frit_text(ev, name));
 
     bool label = frit_type_of(owner) == &PyFunction_Type &&
                  (frit_is_named(name, "__name__") || frit_is_named(name, "__qualname__"));

@@ -6,6 +6,9 @@
 
 /* Classes: capture/class.c */
 
+/* What the program sees as the type of a forced value. */
+PyTypeObject *frit_apparent_type(frit_eval *ev, const frit_value *value);
+
 /* The name along the class's MRO, unbound and unguarded; or null. */
 PyObject *frit_static_attribute(PyTypeObject *type, PyObject *name);
 /* The same as a forced value, guarded if the class can change; UNBOUND if it is absent. */

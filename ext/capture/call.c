@@ -6,6 +6,7 @@
 #include "capture/iterator.h"
 #include "capture/list.h"
 #include "capture/outside.h"
+#include "capture/wide_ints.h"
 #include "numeric/numeric.h"
 
 /* Whose a callable is */
@@ -223,7 +224,11 @@ static const frit_value *call_constant(frit_eval *ev, const frit_value *value,
         is_within(module_of_function(callee), "frit._library"))
         return frit_inline(ev, value, args, name_of(ev, callee));
 
-    if (!(args = force_args(ev, args)))
+    bool takes_64_bits =
+        callee == (PyObject *)&PyFloat_Type || callee == (PyObject *)&PyULongArrType_Type;
+    const frit_value *bits =
+        takes_64_bits && args->count == 1 ? frit_as_uint64(ev, args->values[0]) : NULL;
+    if (!(args = force_args(ev, bits ? &(frit_args){1, &bits, args->keywords} : args)))
         return NULL;
     if (is_pure(callee) && (!definition || has_only_python_values(args)) &&
         frit_try_fold(ev, callee, args, &result))
@@ -362,12 +367,16 @@ const frit_value *frit_invoke_unpacked(frit_eval *ev, const frit_value *callee,
                        &(frit_args){(int)values.count, values.items, count ? names : NULL});
 }
 
+const frit_value *frit_helper(frit_eval *ev, const char *name)
+{
+    return frit_new_constant(ev, PyMapping_GetItemString(ev->machine->language, name));
+}
+
 const frit_value *frit_call_helper(frit_eval *ev, const char *name, const frit_args *args)
 {
-    PyObject *helper = PyDict_GetItemString(ev->machine->language, name);
-    assert(helper);
     for (int k = 0; k < args->count; k++)
         if (!args->values[k])
             return NULL;
-    return frit_inline(ev, frit_constant_value(ev, helper), args, name);
+    const frit_value *helper = frit_helper(ev, name);
+    return helper ? frit_inline(ev, helper, args, name) : NULL;
 }

@@ -24,8 +24,9 @@ const frit_value *frit_defining_function(const frit_value *function);
 /* Arguments that do not bind to a definition are a break that names `replaced`. */
 const frit_value *frit_inline(frit_eval *ev, const frit_value *function, const frit_args *args,
                               const char *replaced);
-/* True if it runs to its end on some path. */
-bool frit_run_generator(frit_eval *ev, const frit_value *generator, const frit_consumer *consumer);
+/* Gives what it returns, if it runs to its end on some path. */
+const frit_value *frit_run_generator(frit_eval *ev, const frit_value *generator,
+                                     const frit_consumer *consumer);
 
 /* Any callable: capture/call.c */
 
@@ -37,7 +38,8 @@ const frit_value *frit_invoke_with_self(frit_eval *ev, const frit_value *callee,
 /* With an iterable of arguments, and a dict of keywords or null. */
 const frit_value *frit_invoke_unpacked(frit_eval *ev, const frit_value *callee,
                                        const frit_value *positional, const frit_value *keywords);
-/* A function of frit._library.language. */
+/* A function of frit._library.language, and a call of it. */
+const frit_value *frit_helper(frit_eval *ev, const char *name);
 const frit_value *frit_call_helper(frit_eval *ev, const char *name, const frit_args *args);
 
 /* Calls a pure function now, if its arguments are all constants. Then sets `*result`. */

@@ -26,21 +26,36 @@ static const frit_value *evaluate_call(frit_eval *ev, void *unused)
     return NULL;
 }
 
-/* The path that broke may be one that sizes and int arguments like these never take. */
-static bool may_avoid_break(const frit_eval *ev)
+/* Loops may have been unrolled in a vain attempt to avoid a break. */
+static void roll_again(frit_site *site)
 {
-    const frit_machine *m = ev->machine;
-    return m->stop == FRIT_STOP_BREAK && m->met_symbolic_branch && !m->specialise_branches &&
-           m->steps < FRIT_MAX_STEPS / 2 && !ev->settings->break_graph_on_get_symbolic_value;
+    if (!site)
+        return;
+    site->unroll = false;
+    roll_again(site->children);
+    roll_again(site->siblings[0]);
+    roll_again(site->siblings[1]);
 }
 
-/* It may be the array of an empty list that broke. Where there can be a break, that is safer than
- * bailing out, which fails after a write. */
-static bool may_avoid_empty_list(const frit_eval *ev)
+/* Sets a flag under which capture may not break. False if there is none left to try. */
+static bool apply_remedy(frit_eval *ev)
 {
-    const frit_machine *m = ev->machine;
-    return m->stop == FRIT_STOP_BREAK && ev->fullgraph && ev->forked_on_empty_list &&
-           !ev->bails_on_empty_list && m->steps < FRIT_MAX_STEPS / 2;
+    frit_machine *m = ev->machine;
+    if (m->stop != FRIT_STOP_BREAK || m->steps >= FRIT_MAX_STEPS / 2)
+        return false;
+    if (m->remedy) {
+        roll_again(&m->root);
+        return *m->remedy = true;
+    }
+    /* The path that broke may be one that sizes and int arguments like these never take. */
+    if (m->met_symbolic_branch && !m->specialise_branches &&
+        !ev->settings->break_graph_on_get_symbolic_value)
+        return m->specialise_branches = true;
+    /* It may be the array of an empty list that broke. Where there can be a break, that is safer
+     * than bailing out, which fails after a write. */
+    if (ev->fullgraph && ev->forked_on_empty_list && !ev->bails_on_empty_list)
+        return ev->bails_on_empty_list = true;
+    return false;
 }
 
 static void evaluate(frit_eval *ev)
@@ -49,16 +64,14 @@ static void evaluate(frit_eval *ev)
     frit_checkpoint start = frit_checkpoint_here(ev);
     for (int restarts = 0; restarts < MAX_RESTARTS; restarts++) {
         frit_for_alternatives(ev, evaluate_call, NULL);
-        bool specialise = may_avoid_break(ev);
-        bool bail = !specialise && may_avoid_empty_list(ev);
-        if (!specialise && !bail && m->stop != FRIT_STOP_RESTART)
+        bool again = m->stop == FRIT_STOP_RESTART || (m->has_learnt && m->stop != FRIT_STOP_ERROR);
+        if (!again && !apply_remedy(ev))
             return;
-        ev->bails_on_empty_list |= bail;
-        m->specialise_branches |= specialise;
+        m->has_learnt = false;
         m->recursive_calls = 0;
         frit_roll_back(ev, &start);
     }
-    frit_break_limit(ev, "the number of loops that must be unrolled", MAX_RESTARTS);
+    frit_break_limit(ev, "the number of attempts at capture", MAX_RESTARTS);
 }
 
 static bool set_up(frit_eval *ev)

@@ -22,6 +22,20 @@ PyObject *frit_static_attribute(PyTypeObject *type, PyObject *name)
     return found;
 }
 
+PyTypeObject *frit_stands_for(frit_eval *ev, const frit_value *value)
+{
+    if (!frit_is_instance(value) || value->route)
+        return NULL;
+    PyObject *name = frit_keep(ev, PyUnicode_InternFromString("_frit_stands_for"));
+    return name ? (PyTypeObject *)frit_static_attribute(value->object->type, name) : NULL;
+}
+
+PyTypeObject *frit_apparent_type(frit_eval *ev, const frit_value *value)
+{
+    PyTypeObject *real = frit_stands_for(ev, value);
+    return real ? real : frit_type_of(value);
+}
+
 const frit_value *frit_class_lookup(frit_eval *ev, PyTypeObject *type, PyObject *name)
 {
     if (type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) {
@@ -129,4 +143,9 @@ const frit_value *frit_call_special(frit_eval *ev, const char *name, const frit_
     const frit_value *method =
         frit_bind_attribute(ev, frit_class_attribute(ev, type, name), self, type);
     return frit_invoke(ev, method, &(frit_args){args->count - 1, args->values + 1, args->keywords});
+}
+
+const frit_value *frit_call_method(frit_eval *ev, const frit_value *self, const char *name)
+{
+    return frit_call_special(ev, name, FRIT_ARGS(self));
 }

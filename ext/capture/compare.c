@@ -5,14 +5,16 @@
 #include "capture/dict.h"
 #include "capture/list.h"
 #include "capture/operators.h"
+#include "capture/wide_ints.h"
 #include "numeric/numeric.h"
 
 frit_node *frit_truth_of(frit_eval *ev, const frit_value *value)
 {
-    if (!(value = frit_force(ev, value)))
+    const frit_value *bits = value ? frit_as_uint64(ev, value) : NULL;
+    if (!(value = frit_force(ev, bits ? bits : value)))
         return NULL;
     if (frit_has_python_method(ev, value, "__bool__"))
-        return frit_truth_of(ev, frit_call_special(ev, "__bool__", FRIT_ARGS(value)));
+        return frit_truth_of(ev, frit_call_method(ev, value, "__bool__"));
     bool sized = frit_has_python_method(ev, value, "__len__");
     if (value->kind == FRIT_VALUE_CONSTANT && !sized) {
         int truth = PyObject_IsTrue(value->constant);
@@ -193,8 +195,28 @@ static const frit_value *compare_others(frit_eval *ev, int op, const frit_value 
     return frit_refuse_operands(ev, comparisons[op].symbol, x, y);
 }
 
+/* Such an int compares with another as its uint64 does. */
+static const frit_value *compare_wide(frit_eval *ev, int op, const frit_value *x,
+                                      const frit_value *y)
+{
+    const frit_value *operands[] = {x, y};
+    for (int k = 0; k < 2; k++) {
+        const frit_value *bits = frit_as_uint64(ev, operands[k]);
+        if (!(operands[k] = bits ? bits : frit_force(ev, operands[k])))
+            return NULL;
+        if (!bits && frit_type_of(operands[k]) != &PyLong_Type)
+            return frit_refuse_wide(ev, k ? x : y);
+    }
+    const frit_value *result = frit_numeric_compare(ev, op, operands[0], operands[1]);
+    return result ? frit_scalar_value(ev, result->node, true) : NULL;
+}
+
 const frit_value *frit_compare(frit_eval *ev, int op, const frit_value *x, const frit_value *y)
 {
+    if (!(x = frit_choose(ev, x)) || !(y = frit_choose(ev, y)))
+        return NULL;
+    if (x->kind == FRIT_VALUE_WIDE || y->kind == FRIT_VALUE_WIDE)
+        return compare_wide(ev, op, x, y);
     if (!(x = frit_force(ev, x)) || !(y = frit_force(ev, y)))
         return NULL;
     const frit_value *result =
@@ -241,7 +263,8 @@ frit_node *frit_contains(frit_eval *ev, const frit_value *container, const frit_
         return frit_contains(ev, container->items[0], item);
 
     bool at_run_time = item->kind == FRIT_VALUE_SCALAR;
-    if (container->object && container->object->kind == FRIT_OBJECT_DICT && !at_run_time) {
+    if (container->object && container->object->kind == FRIT_OBJECT_DICT && !at_run_time &&
+        !frit_must_search(ev, container->object)) {
         const frit_value *found = frit_dict_lookup(ev, container->object, item);
         return found ? frit_truth(ev->b, found != &frit_unbound) : NULL;
     }

@@ -43,8 +43,9 @@ static const frit_value *call_tuple(frit_eval *ev, const frit_args *args)
 
 static const frit_value *call_list(frit_eval *ev, const frit_args *args)
 {
-    const frit_value *list = frit_list_value(ev, 0, NULL);
-    return !args->count || frit_list_extend(ev, list->object, args->values[0]) ? list : NULL;
+    const frit_value *list = frit_new_list(ev, 0, NULL);
+    return !list || !args->count || frit_list_extend(ev, list->object, args->values[0]) ? list
+                                                                                        : NULL;
 }
 
 static frit_object *self_of(frit_eval *ev, const frit_args *args, PyTypeObject *type)
@@ -103,24 +104,24 @@ static const frit_value *dict_items(frit_eval *ev, const frit_args *args)
 static const frit_value *dict_get(frit_eval *ev, const frit_args *args)
 {
     frit_object *dict = self_of(ev, args, &PyDict_Type);
+    const frit_value *otherwise = args->count == 3 ? args->values[2] : frit_none_value(ev);
+    if (dict && frit_must_search(ev, dict))
+        return frit_call_helper(ev, "search", FRIT_ARGS(dict->self, args->values[1], otherwise));
     const frit_value *value = dict ? frit_dict_lookup(ev, dict, args->values[1]) : NULL;
-    return value != &frit_unbound ? value
-           : args->count == 3     ? args->values[2]
-                                  : frit_none_value(ev);
+    return value == &frit_unbound ? otherwise : value;
 }
 
 static const frit_value *call_set(frit_eval *ev, const frit_args *args)
 {
-    const frit_value *set = frit_dict_value(ev, &PySet_Type);
-    return !args->count || frit_call_helper(ev, "add_all", FRIT_ARGS(set, args->values[0])) ? set
-                                                                                            : NULL;
+    const frit_value *set = frit_new_dict(ev, &PySet_Type);
+    bool filled = !args->count || frit_call_helper(ev, "add_all", FRIT_ARGS(set, args->values[0]));
+    return filled ? set : NULL;
 }
 
 static const frit_value *set_add(frit_eval *ev, const frit_args *args)
 {
     frit_object *set = self_of(ev, args, &PySet_Type);
-    return frit_none_if(
-        ev, set && frit_dict_set(ev, set, frit_key_of(ev, args->values[1]), frit_none_value(ev)));
+    return frit_none_if(ev, set && frit_add_to_set(ev, set->self, args->values[1]));
 }
 
 const frit_builtin frit_container_builtins[] = {

@@ -1,6 +1,8 @@
 #include "capture/dict.h"
 
 #include "boundary/guard.h"
+#include "capture/attribute.h"
+#include "capture/call.h"
 #include "capture/outside.h"
 #include "capture/stores.h"
 
@@ -8,6 +10,17 @@ const frit_value *frit_dict_value(frit_eval *ev, PyTypeObject *type)
 {
     const frit_value *keys = frit_tuple_value(ev, 0, NULL);
     return frit_object_new(&ev->machine->heap, FRIT_OBJECT_DICT, type, NULL, keys)->self;
+}
+
+const frit_value *frit_new_dict(frit_eval *ev, PyTypeObject *type)
+{
+    frit_site *site = frit_current_site(ev);
+    if (site->run_time_keys)
+        return frit_call_helper(ev, "new_table",
+                                FRIT_ARGS(frit_constant_value(ev, (PyObject *)type)));
+    const frit_value *dict = frit_dict_value(ev, type);
+    dict->object->maker = site;
+    return dict;
 }
 
 /* Whether hashing and comparing it run no user code. */
@@ -25,9 +38,11 @@ static bool is_inert(PyObject *key)
     return Py_TYPE(key)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
 }
 
-PyObject *frit_key_of(frit_eval *ev, const frit_value *key)
+PyObject *frit_key_of(frit_eval *ev, const frit_object *dict, const frit_value *key)
 {
     PyObject *object = frit_demand(ev, key, "the key");
+    if (!object && dict->maker)
+        frit_suggest(ev, &dict->maker->run_time_keys);
     if (object && !is_inert(object))
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a key that is not a plain value");
     return object && PyObject_Hash(object) == -1 ? frit_raise_pending(ev) : object;
@@ -55,7 +70,15 @@ const frit_value *frit_dict_get(frit_eval *ev, frit_object *dict, PyObject *key)
 
 const frit_value *frit_dict_lookup(frit_eval *ev, frit_object *dict, const frit_value *key)
 {
-    return frit_dict_get(ev, dict, frit_key_of(ev, key));
+    PyObject *constant = frit_key_of(ev, dict, key);
+    if (!constant && !dict->maker)
+        frit_suggest(ev, &frit_current_site(ev)->run_time_keys);
+    return frit_dict_get(ev, dict, constant);
+}
+
+bool frit_must_search(frit_eval *ev, const frit_object *dict)
+{
+    return !dict->maker && frit_current_site(ev)->run_time_keys;
 }
 
 const frit_value *frit_dict_listed(frit_eval *ev, frit_object *dict, const frit_value *key)
@@ -70,7 +93,7 @@ static bool change_keys(frit_eval *ev, frit_object *dict, const frit_member *mem
     const frit_value *keys = frit_force(ev, dict->contents.value);
     frit_values changed = {0};
     for (int k = 0; keys && k < keys->count; k++) {
-        PyObject *key = frit_key_of(ev, keys->items[k]);
+        PyObject *key = frit_key_of(ev, dict, keys->items[k]);
         if (!key)
             return false;
         if (added && frit_replayed_before(member, frit_find_member(dict, key)))
@@ -96,6 +119,13 @@ bool frit_dict_set(frit_eval *ev, frit_object *dict, PyObject *key, const frit_v
     bool moves = old == &frit_unbound || value == &frit_unbound;
     return (!moves || change_keys(ev, dict, member, old == &frit_unbound ? key : NULL)) &&
            frit_assign_member(ev, member, value);
+}
+
+bool frit_add_to_set(frit_eval *ev, const frit_value *set, const frit_value *item)
+{
+    if (frit_is_instance(set))
+        return frit_call_special(ev, "add", FRIT_ARGS(set, item));
+    return frit_dict_set(ev, set->object, frit_key_of(ev, set->object, item), frit_none_value(ev));
 }
 
 const frit_value *frit_dict_keys(frit_eval *ev, frit_object *dict)

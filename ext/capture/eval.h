@@ -37,6 +37,9 @@ PyObject *frit_keep(frit_eval *ev, PyObject *fresh);
 void *frit_break(frit_eval *ev, frit_break_kind kind, ...);
 void *frit_break_limit(frit_eval *ev, const char *what, int limit);
 
+/* A value that breaks so only once it is used. */
+const frit_value *frit_lost(frit_eval *ev, frit_break_kind kind, const char *why);
+
 /* Compiles an exception that Python is certain to raise here. */
 FRIT_PRINTF(3) void *frit_raise(frit_eval *ev, PyObject *type, const char *format, ...);
 
@@ -94,6 +97,8 @@ const frit_value *frit_fold_call(frit_eval *ev, PyObject *function, const frit_a
                                  const char *what);
 
 const frit_value *frit_invoke(frit_eval *ev, const frit_value *callee, const frit_args *args);
+/* One of the class's own, with no arguments. */
+const frit_value *frit_call_method(frit_eval *ev, const frit_value *self, const char *name);
 
 /* The definition that is registered for a callable, ready to invoke; else null, which stops
  * nothing. */
@@ -104,9 +109,6 @@ const frit_value *frit_definition_of(frit_eval *ev, PyObject *callable);
 const frit_value *frit_for_alternatives(frit_eval *ev,
                                         const frit_value *(*work)(frit_eval *ev, void *data),
                                         void *data);
-
-/* Finds whether the current instruction's Python int is bound for a mask, so that it may wrap. */
-bool frit_wants_low_bits(frit_eval *ev, bool *wants);
 
 /* Whether the cursor is inside an `each`, where nothing may fail. */
 bool frit_in_each(const frit_eval *ev);

@@ -1,7 +1,9 @@
 /* export.c: from values to the templates that rebuild them in Python. */
+#include "capture/attribute.h"
 #include "capture/dict.h"
 #include "capture/records.h"
 #include "capture/stores.h"
+#include "capture/wide_ints.h"
 
 static frit_datum export_node(frit_export *x, frit_node *node)
 {
@@ -108,7 +110,17 @@ static frit_result *export_dict(frit_export *x, frit_object *dict)
 static frit_result *export_instance(frit_export *x, frit_object *instance)
 {
     frit_result *result = new_container(x, FRIT_CONTAINER_INSTANCE, (PyObject *)instance->type);
-    remember(x, instance->self, result);
+    frit_result *whole = result;
+    if (frit_stands_for(x->ev, instance->self)) {
+        const frit_value *convert = frit_class_attribute(x->ev, instance->type, "_as_real");
+        if (convert == &frit_unbound)
+            return frit_break(x->ev, FRIT_BREAK_ESCAPES, "a view of a dict");
+        frit_result *function = frit_export_with(x, convert);
+        if (!function)
+            return NULL;
+        whole = frit_result_call(x->ev->boundary, function, 1, &result, NULL);
+    }
+    remember(x, instance->self, whole);
     for (size_t k = 0; k < instance->members.count; k++) {
         const frit_member *member = instance->members.items[k];
         const frit_value *value = frit_settle_binding(x->ev, member->value);
@@ -116,7 +128,7 @@ static frit_result *export_instance(frit_export *x, frit_object *instance)
             !(add(x, result, frit_constant_value(x->ev, member->key)) && add(x, result, value)))
             return NULL;
     }
-    return result;
+    return whole;
 }
 
 /* Whether Python would get two objects where the program has one. */
@@ -124,20 +136,22 @@ static bool may_lose_identity(frit_export *x, const frit_object *object)
 {
     if (!object->frozen || object->type == &PyTuple_Type)
         return object->repeats;
-    if (!x->copy) {
-        x->copy = object;
-        x->copy_in_record = x->record;
-        return false;
-    }
-    return !(x->record && x->copy_in_record) && x->copy->type == object->type;
+    FRIT_FOR_EACH (other, x->copies)
+        if (other->object->type == object->type &&
+            frit_sharer(other->object) == frit_sharer(object) && !(x->record && other->in_record))
+            return true;
+    FRIT_PUSH(x->ev->ctx, x->copies, (frit_exported_copy){object, x->record});
+    return false;
 }
 
 static frit_result *export_object(frit_export *x, frit_object *object)
 {
+    const frit_value *contents = object->contents.value;
+    if (object->kind == FRIT_OBJECT_INSTANCE && contents->kind == FRIT_VALUE_SCALAR)
+        return frit_result_held(x->ev->boundary, export_node(x, contents->node));
     if (may_lose_identity(x, object))
         return frit_break(x->ev, FRIT_BREAK_ESCAPES, "an object that a loop has put in two places");
     object->published = x->has_object = true;
-    const frit_value *contents = object->contents.value;
     if (object->kind == FRIT_OBJECT_DICT)
         return export_dict(x, object);
     if (object->kind == FRIT_OBJECT_INSTANCE)
@@ -185,6 +199,10 @@ static frit_result *export_new(frit_export *x, const frit_value *value)
     case FRIT_VALUE_SCALAR:
         return frit_result_scalar(bd, frit_dtype_of(value), value->python,
                                   export_node(x, value->node));
+    case FRIT_VALUE_WIDE:
+        if (!frit_as_uint64(ev, value))
+            return frit_refuse_wide(ev, value);
+        return export_call(x, frit_constant_value(ev, (PyObject *)&PyLong_Type), value, NULL);
     case FRIT_VALUE_ARRAY:
         return remember(x, value, export_array(x, value));
     case FRIT_VALUE_TUPLE: {

@@ -56,6 +56,13 @@ static bool flatten_records(frit_merger *m, const frit_shape *shape, const frit_
     return records;
 }
 
+/* Whether a copied list goes into the pattern without being moved to other records. */
+static bool keeps_records(const frit_shape *shape, const frit_shape *own)
+{
+    const frit_pattern *contents = shape->parts[0];
+    return contents->same || contents->shapes[0]->leaves[0].element == own->parts[0]->same->element;
+}
+
 static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_shape *own,
                           frit_nodes *nodes)
 {
@@ -64,6 +71,8 @@ static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_sh
         find_shape_holes(m->ev->ctx, shape, &holes);
         return pad(m->ev, &holes, nodes);
     }
+    if (shape->copied && frit_sharer(own->like->object) && !keeps_records(shape, own))
+        return frit_break(m->ev, FRIT_BREAK_VARIES, "the items of a list in a list change type");
     if (shape->copied) {
         frit_object *object = own->like->object;
         m->aliased |= object->visited == m->visit;
@@ -196,6 +205,7 @@ static const frit_value *fill_object(frit_merger *m, const frit_shape *shape,
     frit_object *object = frit_object_new(heap, like->kind, like->type, NULL, parts[0]);
     object->frozen = shape->frozen || m->aliased;
     object->published = true;
+    object->maker = like->maker;
     for (int k = 1; k < shape->part_count; k++)
         frit_add_member(heap, object, shape->keys[k], parts[k]);
     return object->self;

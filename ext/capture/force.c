@@ -2,6 +2,7 @@
 #include "boundary/guard.h"
 #include "capture/list.h"
 #include "capture/outside.h"
+#include "capture/wide_ints.h"
 #include "numeric/numeric.h"
 
 frit_node *frit_alternative_test(frit_builder *b, const frit_value *value, int k)
@@ -44,14 +45,20 @@ static void *split(frit_eval *ev, const frit_value *value)
     return NULL;
 }
 
+const frit_value *frit_choose(frit_eval *ev, const frit_value *value)
+{
+    value = frit_settle(ev, value);
+    return value && value->kind == FRIT_VALUE_UNION ? split(ev, value) : value;
+}
+
 const frit_value *frit_force(frit_eval *ev, const frit_value *value)
 {
-    if (!(value = frit_settle(ev, value)))
+    if (!(value = frit_choose(ev, value)))
         return NULL;
-    if (value->kind == FRIT_VALUE_UNION)
-        return split(ev, value);
     if (value->kind == FRIT_VALUE_LOST)
         return frit_break(ev, (frit_break_kind)value->flags, value->why);
+    if (value->kind == FRIT_VALUE_WIDE)
+        return frit_refuse_wide(ev, value);
     if (value->kind == FRIT_VALUE_UNBOUND)
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "an object that lacks one of its parts");
     return value;

@@ -57,11 +57,18 @@ static frit_site *child_site(frit_eval *ev, frit_site *parent, const frit_instru
     return *link;
 }
 
-frit_site *frit_current_site(frit_eval *ev, frit_frame *frame)
+static frit_site *site_in(frit_eval *ev, frit_frame *frame)
 {
+    if (!frame)
+        return &ev->machine->root;
     if (!frame->site)
-        frame->site = frame->caller ? frit_current_site(ev, frame->caller) : &ev->machine->root;
+        frame->site = site_in(ev, frame->caller);
     return child_site(ev, frame->site, frame->instruction);
+}
+
+frit_site *frit_current_site(frit_eval *ev)
+{
+    return site_in(ev, ev->machine->frame);
 }
 
 /* Edges */

@@ -22,7 +22,6 @@ void frit_begin_instruction(frit_eval *ev, frit_frame *frame, const frit_instruc
 /* What follows derives from `parent` by `step`. */
 void frit_set_context(frit_eval *ev, frit_frame *frame, const frit_origin *parent, frit_step step);
 const frit_origin *frit_phi_origin(frit_eval *ev, const frit_member *member);
-frit_site *frit_current_site(frit_eval *ev, frit_frame *frame);
 
 const frit_value *frit_save_stack(frit_eval *ev, const frit_frame *frame);
 void frit_restore_stack(frit_frame *frame, const frit_value *stack);

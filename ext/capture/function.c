@@ -176,7 +176,8 @@ const frit_value *frit_inline(frit_eval *ev, const frit_value *function, const f
     return frit_iterator_value(ev, FRIT_ITERATOR_GENERATOR, FRIT_ITEMS(state, function, locals));
 }
 
-bool frit_run_generator(frit_eval *ev, const frit_value *generator, const frit_consumer *consumer)
+const frit_value *frit_run_generator(frit_eval *ev, const frit_value *generator,
+                                     const frit_consumer *consumer)
 {
     const frit_value *const *items = generator->items;
     if (items[GENERATOR_STATE]->kind != FRIT_VALUE_OBJECT ||
@@ -189,5 +190,6 @@ bool frit_run_generator(frit_eval *ev, const frit_value *generator, const frit_c
 
     const frit_value *function = items[GENERATOR_FUNCTION];
     PyCodeObject *code = code_of(ev, function);
-    return code && frit_run_frame(ev, function, code, items[GENERATOR_LOCALS]->items, consumer);
+    return code ? frit_run_frame(ev, function, code, items[GENERATOR_LOCALS]->items, consumer)
+                : NULL;
 }

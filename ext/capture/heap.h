@@ -24,7 +24,7 @@ typedef enum {
     FRIT_OBJECT_LIST,     /* Its items. For the caller's list: those appended; the earlier ones. */
     FRIT_OBJECT_DICT,     /* The keys that were added, in order; the values. Also a set. */
     FRIT_OBJECT_CELL,     /* The variable's value. */
-    FRIT_OBJECT_INSTANCE, /* Nothing; the attributes. */
+    FRIT_OBJECT_INSTANCE, /* Its handle, if the launch holds it; the attributes. */
     FRIT_OBJECT_FRAME,    /* Nothing; the locals. */
 } frit_object_kind;
 
@@ -46,6 +46,7 @@ struct frit_object {
     bool published; /* One of the caller's objects may refer to it. */
     bool repeats;   /* A run-time list that may hold one object twice. */
     bool written;
+    struct frit_site *maker;          /* Of a list, dict or set that the program asked for. */
     struct frit_site *grown_by;       /* A loop that made the list one of run time. */
     uint32_t fresh, visited, reached; /* Marks: see capture/pattern.h. */
 };

@@ -106,7 +106,7 @@ const frit_value *frit_iterate(frit_eval *ev, const frit_value *value)
     if (!(value = frit_force(ev, value)) || value->kind == FRIT_VALUE_ITERATOR)
         return value;
     if (frit_has_python_method(ev, value, "__iter__"))
-        return frit_iterate(ev, frit_call_special(ev, "__iter__", FRIT_ARGS(value)));
+        return frit_iterate(ev, frit_call_method(ev, value, "__iter__"));
     const frit_value *sequence = as_sequence(ev, value);
     if (!sequence)
         return NULL;
@@ -123,6 +123,8 @@ static frit_node *extent_of(frit_eval *ev, const frit_value *sequence)
 const frit_value *frit_reverse(frit_eval *ev, const frit_value *value)
 {
     const frit_value *sequence = frit_force(ev, value);
+    if (sequence && frit_has_python_method(ev, sequence, "__reversed__"))
+        return frit_call_method(ev, sequence, "__reversed__");
     if (!sequence || !(sequence = as_sequence(ev, sequence)))
         return NULL;
     const frit_value *extent = frit_scalar_value(ev, extent_of(ev, sequence), true);

@@ -71,8 +71,13 @@ static const frit_value *call_zip(frit_eval *ev, const frit_args *args)
             if (inner[j] == inner[k])
                 return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "zipping an iterator with itself");
     }
-    if (count && frit_is_generator(inner[0]) && !strict)
-        return frit_call_helper(ev, "zip_generator", &(frit_args){count, inner, NULL});
+    for (int k = 0; k < count && !strict; k++) {
+        if (frit_is_generator(inner[k])) {
+            const frit_value *before = frit_tuple_value(ev, k, inner);
+            const frit_value *after = frit_tuple_value(ev, count - k - 1, inner + k + 1);
+            return frit_call_helper(ev, "zip_generator", FRIT_ARGS(before, inner[k], after));
+        }
+    }
     return frit_iterator_value(ev, strict ? FRIT_ITERATOR_STRICT_ZIP : FRIT_ITERATOR_ZIP, count,
                                inner);
 }

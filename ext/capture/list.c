@@ -8,6 +8,22 @@
 #include "capture/records.h"
 #include "capture/stores.h"
 
+const frit_value *frit_new_list(frit_eval *ev, int count, const frit_value *const items[])
+{
+    frit_site *site = frit_current_site(ev);
+    const frit_value *list = frit_list_value(ev, site->shares_list ? 0 : count, items);
+    list->object->maker = site;
+    if (!site->shares_list)
+        return list;
+    frit_member *contents = &list->object->contents;
+    if (!(contents->value = frit_as_records(ev, contents->value, site->element)))
+        return NULL;
+    for (int k = 0; k < count; k++)
+        if (!frit_list_append(ev, list->object, items[k]))
+            return NULL;
+    return list;
+}
+
 /* Gives the caller's list a member for each item that it came with. */
 static bool load_items(frit_eval *ev, frit_object *list)
 {
@@ -102,7 +118,27 @@ const frit_value *frit_typical_item(frit_eval *ev, const frit_value *list)
 
 static const frit_value *contents_to_change(frit_eval *ev, frit_object *list)
 {
-    return frit_may_change(ev, list) ? frit_force(ev, list->contents.value) : NULL;
+    if (frit_sharer(list) || frit_may_change(ev, list))
+        return frit_force(ev, list->contents.value);
+    return list->maker ? frit_suggest(ev, &list->maker->shares_list) : NULL;
+}
+
+static bool set_contents(frit_eval *ev, frit_object *list, const frit_value *contents)
+{
+    return frit_sharer(list) || frit_assign_member(ev, &list->contents, contents);
+}
+
+/* The list's contents in records that `item` fits too. */
+static const frit_value *make_room(frit_eval *ev, frit_object *list, const frit_value *contents,
+                                   const frit_value *item)
+{
+    const frit_pattern *element = frit_element_for(ev, contents, item);
+    if (!element || !frit_sharer(list) || element == contents->element)
+        return element ? frit_as_records(ev, contents, element) : NULL;
+    frit_merger m = frit_merger_new(ev, FRIT_MERGE_RECORD);
+    list->maker->element = frit_loosen(&m, element);
+    ev->machine->stop = FRIT_STOP_RESTART;
+    return NULL;
 }
 
 static bool may_be_added_again(const frit_eval *ev, const frit_object *object)
@@ -122,9 +158,8 @@ bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
             ev, &list->contents,
             frit_join_tuples(ev, contents, &(frit_value){.count = 1, .items = &item}));
     list->repeats |= may_be_added_again(ev, item->object);
-    contents = frit_records_for(ev, contents, item);
-    return contents && frit_records_push(ev, contents, item) &&
-           frit_assign_member(ev, &list->contents, contents);
+    contents = make_room(ev, list, contents, item);
+    return contents && frit_records_push(ev, contents, item) && set_contents(ev, list, contents);
 }
 
 bool frit_list_extend(frit_eval *ev, frit_object *list, const frit_value *iterable)
@@ -149,9 +184,9 @@ bool frit_list_put(frit_eval *ev, frit_object *list, frit_node *position, const 
     int64_t at;
     bool known = frit_as_int(position, &at);
     if (contents->kind == FRIT_VALUE_RECORDS || (!known && !list->route)) {
-        contents = frit_records_for(ev, contents, item);
+        contents = make_room(ev, list, contents, item);
         return contents && frit_records_put(ev, contents, position, item) &&
-               frit_assign_member(ev, &list->contents, contents);
+               set_contents(ev, list, contents);
     }
 
     if (!frit_demand_int(ev, position, "the index of a store into the caller's list", &at))
@@ -184,5 +219,5 @@ const frit_value *frit_list_pop_last(frit_eval *ev, frit_object *list)
         frit_pop(ev->b, contents->node);
     else
         contents = frit_tuple_value(ev, contents->count - 1, contents->items);
-    return frit_assign_member(ev, &list->contents, contents) ? item : NULL;
+    return set_contents(ev, list, contents) ? item : NULL;
 }

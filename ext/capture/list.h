@@ -2,6 +2,10 @@
  *
  * A list's contents are a tuple while its length is known, and records once it is not. Of the
  * caller's list they are only what has been appended, so appending assumes nothing about it.
+ *
+ * A run-time list holds copies of the lists in it, so changing one of those is a break. The remedy
+ * is to make it *shared*: records from the start, of a pattern that its site keeps. All of its
+ * copies then hold one list of the IR, and an item that does not fit starts capture again.
  */
 #ifndef FRIT_CAPTURE_LIST_H
 #define FRIT_CAPTURE_LIST_H
@@ -9,6 +13,9 @@
 #include "capture/machine.h"
 
 /* Lists: capture/list.c */
+
+/* One that the program asks for, which may be shared. */
+const frit_value *frit_new_list(frit_eval *ev, int count, const frit_value *const items[]);
 
 /* All of the list's items: a TUPLE or RECORDS. */
 const frit_value *frit_list_contents(frit_eval *ev, frit_object *list);

@@ -133,7 +133,7 @@ void frit_run_loop(frit_eval *ev, frit_frame *frame, const frit_code_loop *loop)
         .frame = frame,
         .code = loop,
         .header = header,
-        .site = frit_current_site(ev, frame),
+        .site = frit_current_site(ev),
         .is_for = header->instructions->op == FRIT_PY_FOR_ITER,
         .stack = frit_save_stack(ev, frame),
         .outer = frame->context,

@@ -30,6 +30,11 @@ typedef struct frit_site {
     bool unroll, stay_rolled;          /* Of a loop. */
     const struct frit_pattern **hints; /* By slot: what it carried within loop nest `nest`. */
     uint32_t nest;
+
+    bool run_time_keys; /* The dict or set that it makes, or looks into, meets such keys. */
+    bool shares_list;   /* The list that it makes is changed through a copy: see capture/list.h. */
+    const struct frit_pattern *element; /* Of that list. */
+    bool wraps, is_checked;             /* Of an operator: see capture/wide_ints.h. */
 } frit_site;
 
 /* What a loop does with each item of a generator. False stops the generator's path. */
@@ -122,6 +127,8 @@ typedef struct frit_machine {
     uint32_t nests;
     bool tail_call; /* The next frame's result is that of the launch. */
     bool differentiates;
+    bool checks_all_ints;
+    bool has_learnt; /* Something by which another attempt would do better. */
     size_t steps;
 
     /* A branch that depends only on sizes and int arguments can become a precondition. */
@@ -131,6 +138,7 @@ typedef struct frit_machine {
     frit_stop stop;
     const frit_value *wanted;
     const frit_node *needed; /* What a break for want of a constant was about, if it is known. */
+    bool *remedy;            /* A site's flag that may avoid the break, if nothing else does. */
     frit_break_kind break_kind;
     frit_graph_break why;
     PyObject *fatal;
@@ -142,8 +150,13 @@ static inline bool frit_unwinding(const frit_eval *ev)
     return ev->machine->stop != FRIT_STOP_PATH;
 }
 
+/* Of the instruction that is running, in capture/frame.c. */
+frit_site *frit_current_site(frit_eval *ev);
+
 /* Stops: capture/stop.c */
 
+/* Offers a remedy for the break that has just been made. */
+void *frit_suggest(frit_eval *ev, bool *remedy);
 /* Raises an exception, or its class. */
 void *frit_raise_value(frit_eval *ev, const frit_value *exception);
 /* Ends a path that is never taken, such as one on alternatives that cannot occur together. */
@@ -164,7 +177,6 @@ bool frit_take_step(frit_eval *ev);
 /* A copy of `like`, with a copy of `items`. */
 const frit_value *frit_compound(frit_eval *ev, frit_value like, int count,
                                 const frit_value *const items[]);
-const frit_value *frit_lost(frit_eval *ev, frit_break_kind kind, const char *why);
 const frit_value *frit_deferred(frit_eval *ev, const frit_value *callee, const frit_args *args);
 /* `frit_constant_value` of `frit_keep`. */
 const frit_value *frit_new_constant(frit_eval *ev, PyObject *fresh);
@@ -183,6 +195,8 @@ void frit_remember(PyObject *table, const void *key, const void *value);
 
 /* As far as forcing goes without stopping: never OUTSIDE, nor a union that has been chosen. */
 const frit_value *frit_settle(frit_eval *ev, const frit_value *value);
+/* The same, but never a union. */
+const frit_value *frit_choose(frit_eval *ev, const frit_value *value);
 /* A value that is UNBOUND or certainly is not. It is forced only if that takes it. */
 const frit_value *frit_settle_binding(frit_eval *ev, const frit_value *value);
 /* The bool node for a union's being its alternative `k`; null if that cannot be, at the cursor. */

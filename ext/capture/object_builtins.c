@@ -8,7 +8,7 @@
 static const frit_value *call_type(frit_eval *ev, const frit_args *args)
 {
     const frit_value *x = frit_force(ev, args->values[0]);
-    return x ? frit_constant_value(ev, (PyObject *)frit_type_of(x)) : NULL;
+    return x ? frit_constant_value(ev, (PyObject *)frit_apparent_type(ev, x)) : NULL;
 }
 
 /* 1, 0, or -1 once it has stopped. */
@@ -39,7 +39,7 @@ static int is_subclass(frit_eval *ev, PyTypeObject *type, const frit_value *clas
 static const frit_value *call_isinstance(frit_eval *ev, const frit_args *args)
 {
     const frit_value *x = frit_force(ev, args->values[0]);
-    int is = x ? is_subclass(ev, frit_type_of(x), args->values[1]) : -1;
+    int is = x ? is_subclass(ev, frit_apparent_type(ev, x), args->values[1]) : -1;
     return is < 0 ? NULL : frit_bool_value(ev, is);
 }
 

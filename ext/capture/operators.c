@@ -3,6 +3,7 @@
 #include "capture/attribute.h"
 #include "capture/call.h"
 #include "capture/list.h"
+#include "capture/wide_ints.h"
 #include "numeric/numeric.h"
 
 /* A constant is not folded into one of more bits or items than this. */
@@ -47,7 +48,7 @@ const frit_value *frit_unary_operator(frit_eval *ev, frit_opcode op, const frit_
     if (!(x = frit_force(ev, x)))
         return NULL;
     if (frit_has_python_method(ev, x, names[k]))
-        return frit_call_special(ev, names[k], FRIT_ARGS(x));
+        return frit_call_method(ev, x, names[k]);
     /* Inverting a bool warns, in some versions. */
     if (x->kind == FRIT_VALUE_CONSTANT && !PyBool_Check(x->constant))
         return frit_folded(ev, folds[k](x->constant));
@@ -132,7 +133,7 @@ static const frit_value *repeat(frit_eval *ev, const frit_value *sequence, const
     const frit_value *result = frit_tuple_value(ev, 0, NULL);
     for (int64_t k = 0; result && items->count && k < count; k++)
         result = frit_join_tuples(ev, result, items);
-    return result && list ? frit_list_value(ev, result->count, result->items) : result;
+    return result && list ? frit_new_list(ev, result->count, result->items) : result;
 }
 
 static const frit_value *concatenate(frit_eval *ev, const frit_value *x, const frit_value *y)
@@ -142,9 +143,10 @@ static const frit_value *concatenate(frit_eval *ev, const frit_value *x, const f
                           frit_type_name(x), frit_type_name(y), frit_type_name(x));
     if (!frit_is_list(x))
         return frit_join_tuples(ev, x, y);
-    const frit_value *list = frit_list_value(ev, 0, NULL);
-    return frit_list_extend(ev, list->object, x) && frit_list_extend(ev, list->object, y) ? list
-                                                                                          : NULL;
+    const frit_value *list = frit_new_list(ev, 0, NULL);
+    bool filled =
+        list && frit_list_extend(ev, list->object, x) && frit_list_extend(ev, list->object, y);
+    return filled ? list : NULL;
 }
 
 /* UNBOUND if the operator is not one of a container's or a string's. */
@@ -195,8 +197,8 @@ static bool is_array_like(const frit_value *value)
            value->kind == FRIT_VALUE_RANGE;
 }
 
-const frit_value *frit_binary_operator(frit_eval *ev, frit_operator op, bool in_place,
-                                       const frit_value *x, const frit_value *y)
+static const frit_value *binary(frit_eval *ev, frit_operator op, bool in_place, const frit_value *x,
+                                const frit_value *y)
 {
     if (!(x = frit_force(ev, x)) || !(y = frit_force(ev, y)))
         return NULL;
@@ -217,4 +219,19 @@ const frit_value *frit_binary_operator(frit_eval *ev, frit_operator op, bool in_
     if (op == FRIT_OPERATOR_MATMUL)
         return frit_call_helper(ev, in_place ? "matmul_in_place" : "matmul", FRIT_ARGS(x, y));
     return frit_numeric_binary(ev, op, in_place, x, y);
+}
+
+const frit_value *frit_binary_operator(frit_eval *ev, frit_operator op, bool in_place,
+                                       const frit_value *x, const frit_value *y)
+{
+    if (!(x = frit_choose(ev, x)) || !(y = frit_choose(ev, y)))
+        return NULL;
+    const frit_value *result = frit_wide_binary(ev, op, x, y);
+    if (result != &frit_unbound)
+        return result;
+    size_t failures = ev->graph->failures.count;
+    result = binary(ev, op, in_place, x, y);
+    if (!frit_is_python_number(x) || !frit_is_python_number(y))
+        return result;
+    return frit_trace_checks(ev, op, x, y, result, ev->graph->failures.count > failures);
 }

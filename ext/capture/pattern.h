@@ -85,6 +85,9 @@ const frit_pattern *frit_widen_member(frit_merger *m, const frit_pattern *patter
 const frit_pattern *frit_widen_element(frit_merger *m, const frit_pattern *element,
                                        const frit_value *contents);
 
+/* The pattern with a hole for every number and array, which so outlasts an attempt at capture. */
+const frit_pattern *frit_loosen(frit_merger *m, const frit_pattern *pattern);
+
 /* Whether `value` may have a type that `pattern` lacks. */
 bool frit_has_other_type(frit_merger *m, const frit_pattern *pattern, const frit_value *value);
 
@@ -95,6 +98,8 @@ const frit_shape *frit_shape_of(frit_merger *m, const frit_value *value);
 const frit_shape *frit_records_shape(frit_eval *ev, frit_node *list, const frit_pattern *element);
 bool frit_same_class(const frit_shape *a, const frit_shape *b);
 bool frit_is_copied(const frit_merger *m, const frit_object *object);
+/* The site of a shared list, or else null: see capture/list.h. */
+const frit_site *frit_sharer(const frit_object *object);
 /* Whether part `k` is the contents of a list. */
 bool frit_is_contents(const frit_shape *shape, int k);
 frit_node *frit_dense_stride(frit_builder *b, int rank, frit_node *const dims[], int axis);

@@ -117,16 +117,14 @@ const frit_value *frit_as_records(frit_eval *ev, const frit_value *contents,
     return records;
 }
 
-const frit_value *frit_records_for(frit_eval *ev, const frit_value *contents,
-                                   const frit_value *item)
+const frit_pattern *frit_element_for(frit_eval *ev, const frit_value *contents,
+                                     const frit_value *item)
 {
     frit_merger m = frit_merger_new(ev, FRIT_MERGE_RECORD);
     const frit_pattern *element = contents->element;
     if (contents->kind == FRIT_VALUE_TUPLE)
         element = frit_widen_element(&m, NULL, contents);
-    if (item)
-        element = frit_widen(&m, element, frit_exactly(ev, item), false);
-    if (element && element->same && element->same->kind == FRIT_VALUE_LOST)
-        return frit_force(ev, element->same);
-    return frit_as_records(ev, contents, element);
+    element = frit_widen(&m, element, frit_exactly(ev, item), false);
+    bool lost = element->same && element->same->kind == FRIT_VALUE_LOST;
+    return lost && !frit_force(ev, element->same) ? NULL : element;
 }

@@ -18,9 +18,9 @@ frit_node *frit_records_list(frit_eval *ev, const frit_pattern *element);
 const frit_value *frit_as_records(frit_eval *ev, const frit_value *contents,
                                   const frit_pattern *element);
 
-/* The same, in records that `item` fits too, unless it is null. */
-const frit_value *frit_records_for(frit_eval *ev, const frit_value *contents,
-                                   const frit_value *item);
+/* A pattern that covers the items of a list's contents, and `item` too. */
+const frit_pattern *frit_element_for(frit_eval *ev, const frit_value *contents,
+                                     const frit_value *item);
 
 /* The item fits, and the position is in range. */
 bool frit_records_push(frit_eval *ev, const frit_value *records, const frit_value *item);

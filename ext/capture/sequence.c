@@ -1,4 +1,5 @@
 /* sequence.c: lengths and subscripts. */
+#include "boundary/guard.h"
 #include "capture/attribute.h"
 #include "capture/call.h"
 #include "capture/dict.h"
@@ -6,6 +7,7 @@
 #include "capture/iterator.h"
 #include "capture/list.h"
 #include "capture/records.h"
+#include "capture/wide_ints.h"
 #include "numeric/numeric.h"
 
 enum {
@@ -42,7 +44,7 @@ frit_node *frit_length_of(frit_eval *ev, const frit_value *value)
     if (!(value = frit_force(ev, value)))
         return NULL;
     if (frit_has_python_method(ev, value, "__len__")) {
-        frit_node *length = frit_index_of(ev, frit_call_special(ev, "__len__", FRIT_ARGS(value)));
+        frit_node *length = frit_index_of(ev, frit_call_method(ev, value, "__len__"));
         return length && frit_ensure(ev, frit_binary(ev->b, FRIT_OP_LE, frit_int(ev->b, 0), length),
                                      PyExc_ValueError, "__len__() should return >= 0")
                    ? length
@@ -58,6 +60,10 @@ frit_node *frit_length_of(frit_eval *ev, const frit_value *value)
         return frit_length_of(ev, value->items[0]);
     if (value->object && value->object->kind == FRIT_OBJECT_DICT)
         return count_of(ev, frit_dict_keys(ev, value->object));
+    if (value->route && frit_type_of(value) == &PySet_Type) {
+        frit_guard_length(ev->boundary, value->route);
+        return frit_int(ev->b, PySet_GET_SIZE(frit_route_value(ev->boundary, value->route)));
+    }
     if (value->kind == FRIT_VALUE_RANGE) {
         frit_node *extent = frit_range_extent(ev, value);
         return extent ? frit_binary(ev->b, FRIT_OP_MAX, extent, frit_int(ev->b, 0)) : NULL;
@@ -236,7 +242,7 @@ static const frit_value *get_slice(frit_eval *ev, const frit_value *sequence, co
         has_known_bounds(ev, key)) {
         const frit_value *items = frit_list_contents(ev, sequence->object);
         items = items ? slice_tuple(ev, items, key) : NULL;
-        return items ? frit_list_value(ev, items->count, items->items) : NULL;
+        return items ? frit_new_list(ev, items->count, items->items) : NULL;
     }
     frit_span span;
     frit_node *length = frit_length_of(ev, sequence);
@@ -289,6 +295,8 @@ const frit_value *frit_get_item(frit_eval *ev, const frit_value *owner, const fr
         return NULL;
     if (frit_is_numeric(owner))
         return frit_numeric_get_item(ev, owner, key);
+    if (frit_is_dict(owner) && frit_must_search(ev, owner->object))
+        return frit_call_helper(ev, "search", FRIT_ARGS(owner, key));
     if (frit_is_dict(owner)) {
         const frit_value *item = frit_dict_lookup(ev, owner->object, key);
         return item == &frit_unbound ? raise_key_error(ev, key) : item;
@@ -328,6 +336,8 @@ bool frit_set_item(frit_eval *ev, const frit_value *owner, const frit_value *key
             ev, special, &(frit_args){3 - deletes, (const frit_value *[]){owner, key, item}, NULL});
     if (!(key = force_key(ev, key)))
         return false;
+    if (owner->view && frit_dtype_of(owner) == FRIT_U64 && frit_as_uint64(ev, item))
+        item = frit_as_uint64(ev, item);
     if (frit_is_numeric(owner) && !deletes)
         return (item = frit_force(ev, item)) && frit_numeric_set_item(ev, owner, key, item);
     if (frit_is_list(owner))
@@ -337,7 +347,7 @@ bool frit_set_item(frit_eval *ev, const frit_value *owner, const frit_value *key
     if (!frit_is_dict(owner))
         return refuse(ev, owner);
 
-    PyObject *constant = frit_key_of(ev, key);
+    PyObject *constant = frit_key_of(ev, owner->object, key);
     const frit_value *old = frit_dict_get(ev, owner->object, constant);
     if (old == &frit_unbound && deletes)
         return raise_key_error(ev, key);

@@ -16,6 +16,13 @@ bool frit_is_copied(const frit_merger *m, const frit_object *object)
                                         : m->mode == FRIT_MERGE_LOOP && object->fresh == m->fresh;
 }
 
+const frit_site *frit_sharer(const frit_object *object)
+{
+    return object->kind == FRIT_OBJECT_LIST && object->maker && object->maker->shares_list
+               ? object->maker
+               : NULL;
+}
+
 bool frit_is_contents(const frit_shape *shape, int k)
 {
     return k == 0 && shape->copied && frit_is_list(shape->like);
@@ -182,9 +189,10 @@ bool frit_same_class(const frit_shape *a, const frit_shape *b)
     if (x->kind != y->kind || a->copied != b->copied)
         return false;
     if (x->kind == FRIT_VALUE_ARRAY)
-        return !((x->flags ^ y->flags) & (FRIT_IS_READ_ONLY | FRIT_IS_TWIN));
+        return !((x->flags ^ y->flags) & (FRIT_IS_READ_ONLY | FRIT_IS_TWIN | FRIT_IS_TANGLED));
     if (a->copied)
-        return x->object->type == y->object->type && same_keys(a, b);
+        return x->object->type == y->object->type && same_keys(a, b) &&
+               frit_sharer(x->object) == frit_sharer(y->object);
     /* What is deferred takes its type from its callee. */
     if (x->kind == FRIT_VALUE_DEFERRED && x->items[0]->constant != y->items[0]->constant)
         return false;

@@ -47,17 +47,12 @@ static void store_local(frit_eval *ev, frit_frame *frame, const frit_value *valu
 
 /* Containers */
 
-static bool add_to_set(frit_eval *ev, const frit_value *set, const frit_value *item)
-{
-    return frit_dict_set(ev, set->object, frit_key_of(ev, item), frit_none_value(ev));
-}
-
 static const frit_value *build_dict(frit_eval *ev, bool set, int count,
                                     const frit_value *const in[])
 {
-    const frit_value *dict = frit_dict_value(ev, set ? &PySet_Type : &PyDict_Type);
-    for (int k = 0; k < count; k++, in += set ? 1 : 2)
-        if (!(set ? add_to_set(ev, dict, in[0]) : frit_set_item(ev, dict, in[0], in[1])))
+    const frit_value *dict = frit_new_dict(ev, set ? &PySet_Type : &PyDict_Type);
+    for (int k = 0; dict && k < count; k++, in += set ? 1 : 2)
+        if (!(set ? frit_add_to_set(ev, dict, in[0]) : frit_set_item(ev, dict, in[0], in[1])))
             return NULL;
     return dict;
 }
@@ -162,6 +157,18 @@ static const frit_value *yield(frit_eval *ev, const frit_frame *frame, const fri
     return frit_none_if(ev, frame->consumer->receive(ev, item, frame->consumer->data));
 }
 
+/* The inner generator runs on the outer one's consumer. */
+static const frit_value *yield_from(frit_eval *ev, const frit_frame *frame,
+                                    const frit_value *iterable)
+{
+    if (frame->instruction->cover & FRIT_COVER_TRY)
+        return frit_break(ev, FRIT_BREAK_GENERATOR, "suspended inside a 'try' block");
+    const frit_value *inner = frit_iterate(ev, iterable);
+    if (inner && !frit_is_generator(inner))
+        inner = frit_call_helper(ev, "generate", FRIT_ARGS(inner));
+    return inner ? frit_run_generator(ev, inner, frame->consumer) : NULL;
+}
+
 /* Gives what the instruction pushes: a tuple, top first, if that is not one value. */
 static const frit_value *compute(frit_eval *ev, void *data)
 {
@@ -175,7 +182,7 @@ static const frit_value *compute(frit_eval *ev, void *data)
 
     switch (op) {
     case FRIT_PY_YIELD_FROM:
-        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "`yield from`");
+        return yield_from(ev, frame, in[0]);
     case FRIT_PY_LOAD_CONST:
         return frit_constant_value(ev, k);
     case FRIT_PY_LOAD_LOCAL:
@@ -224,7 +231,7 @@ static const frit_value *compute(frit_eval *ev, void *data)
     case FRIT_PY_BUILD_TUPLE:
         return frit_tuple_value(ev, n, in);
     case FRIT_PY_BUILD_LIST:
-        return frit_list_value(ev, n, in);
+        return frit_new_list(ev, n, in);
     case FRIT_PY_BUILD_SET:
     case FRIT_PY_BUILD_DICT:
         return build_dict(ev, op == FRIT_PY_BUILD_SET, n, in);
@@ -239,7 +246,7 @@ static const frit_value *compute(frit_eval *ev, void *data)
     case FRIT_PY_LIST_EXTEND:
         return frit_none_if(ev, frit_list_extend(ev, in[-n]->object, in[0]));
     case FRIT_PY_SET_ADD:
-        return frit_none_if(ev, add_to_set(ev, in[-n], in[0]));
+        return frit_none_if(ev, frit_add_to_set(ev, in[-n], in[0]));
     case FRIT_PY_SET_UPDATE:
         return frit_call_helper(ev, "add_all", FRIT_ARGS(in[-n], in[0]));
     case FRIT_PY_DICT_ADD:

@@ -48,8 +48,16 @@ void *frit_break(frit_eval *ev, frit_break_kind kind, ...)
     m->stop = FRIT_STOP_BREAK;
     m->break_kind = kind;
     m->needed = NULL;
+    m->remedy = NULL;
     m->why = (frit_graph_break){breaks[kind].name, reason, breaks[kind].hint, 0, NULL};
     record_frames(ev, &m->why);
+    return NULL;
+}
+
+void *frit_suggest(frit_eval *ev, bool *remedy)
+{
+    if (ev->machine->stop == FRIT_STOP_BREAK && !*remedy)
+        ev->machine->remedy = remedy;
     return NULL;
 }
 

@@ -31,6 +31,12 @@ typedef struct {
     frit_result *result;
 } frit_exported;
 
+/* An object that may be one of several copies. */
+typedef struct {
+    const frit_object *object;
+    bool in_record;
+} frit_exported_copy;
+
 /* Values that are exported together keep their identities. */
 typedef struct {
     frit_eval *ev;
@@ -39,8 +45,7 @@ typedef struct {
     const frit_region *record; /* Where the fields of the current record are read, if any is. */
     bool has_identity;         /* It has met an array or an object that the program made... */
     bool has_object;           /* ...or such an object, which may yet change. */
-    const frit_object *copy;   /* The first copy of an object that it has met. */
-    bool copy_in_record;
+    FRIT_VECTOR(frit_exported_copy) copies;
     int depth;
 } frit_export;
 

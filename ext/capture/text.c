@@ -50,13 +50,12 @@ const frit_value *frit_make_text(frit_eval *ev, const frit_value *function, cons
 
 const frit_value *frit_text_helper(frit_eval *ev, const char *name, const frit_args *args)
 {
-    PyObject *helper = PyDict_GetItemString(ev->machine->language, name);
-    return frit_make_text(ev, frit_constant_value(ev, helper), args);
+    const frit_value *helper = frit_helper(ev, name);
+    return helper ? frit_make_text(ev, helper, args) : NULL;
 }
 
 const frit_value *frit_concatenate_text(frit_eval *ev, const frit_args *pieces)
 {
-    PyObject *helper = PyDict_GetItemString(ev->machine->language, "join_text");
-    return frit_invoke_with_self(ev, frit_constant_value(ev, helper),
+    return frit_invoke_with_self(ev, frit_helper(ev, "join_text"),
                                  frit_new_constant(ev, PyUnicode_FromString("")), pieces);
 }

@@ -40,6 +40,12 @@ const frit_value *frit_list_value(frit_eval *ev, int count, const frit_value *co
         ->self;
 }
 
+const frit_value *frit_held_value(frit_eval *ev, PyTypeObject *type, frit_node *handle)
+{
+    const frit_value *contents = frit_scalar_value(ev, handle, false);
+    return frit_object_new(&ev->machine->heap, FRIT_OBJECT_INSTANCE, type, NULL, contents)->self;
+}
+
 const frit_value *frit_method_value(frit_eval *ev, const frit_value *function,
                                     const frit_value *self)
 {

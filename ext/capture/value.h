@@ -41,14 +41,16 @@ typedef enum {
     FRIT_VALUE_UNION,   /* The one of `items` that the i64 `node` numbers */
     FRIT_VALUE_UNBOUND, /* What a variable or field holds when it has no value */
     FRIT_VALUE_RECORDS, /* A run-time list's contents: see capture/records.h */
+    FRIT_VALUE_WIDE,    /* A Python int that no i64 may hold: see capture/wide_ints.h */
     FRIT_VALUE_LOST,    /* Using it is a break of the kind in `flags`, because of `why` */
 } frit_value_kind;
 
 typedef enum {
     FRIT_IS_READ_ONLY = 1,
-    FRIT_IS_VIEW = 2,   /* A new object over another's memory. */
-    FRIT_IS_MERGED = 4, /* Which object it is depends on the path taken. */
-    FRIT_IS_TWIN = 8,   /* A view that only its identity tells from the array that it is of. */
+    FRIT_IS_VIEW = 2,     /* A new object over another's memory. */
+    FRIT_IS_MERGED = 4,   /* Which object it is depends on the path taken. */
+    FRIT_IS_TWIN = 8,     /* A view that only its identity tells from the array that it is of. */
+    FRIT_IS_TANGLED = 16, /* Its elements may overlap, so writing to it is a break. */
 } frit_array_flags;
 
 struct frit_value {
@@ -59,7 +61,10 @@ struct frit_value {
     frit_node *node;
     const frit_view *view;
     frit_object *object;
-    const char *why;
+    union {
+        const char *why;
+        const struct frit_checks *checks; /* Of a Python int: see capture/wide_ints.h. */
+    };
     const struct frit_pattern *element;
     const frit_region *region; /* Where an array was made, */
     uint32_t age;              /* and how many nodes there were by then. */
@@ -100,6 +105,9 @@ const frit_value *frit_list_value(frit_eval *ev, int count, const frit_value *co
 const frit_value *frit_method_value(frit_eval *ev, const frit_value *function,
                                     const frit_value *self);
 
+/* An object of a class written in C that a callback has made, and the launch keeps. */
+const frit_value *frit_held_value(frit_eval *ev, PyTypeObject *type, frit_node *handle);
+
 /* The rest take forced values. */
 
 /* The node of a scalar, or of a constant Python number that a bool, i64, f64 or c128 holds; else
@@ -114,6 +122,8 @@ const char *frit_type_name(const frit_value *value);
 bool frit_is_list(const frit_value *value);
 bool frit_is_dict(const frit_value *value);
 bool frit_is_instance(const frit_value *value);
+/* The class that the value stands in for, or null: see frit._library.stand_ins. */
+PyTypeObject *frit_stands_for(frit_eval *ev, const frit_value *value);
 
 static inline bool frit_is_named(PyObject *string, const char *text)
 {

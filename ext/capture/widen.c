@@ -273,6 +273,24 @@ const frit_pattern *frit_widen_member(frit_merger *m, const frit_pattern *patter
     return frit_widen(m, pattern, frit_exactly(m->ev, member->value), frit_holds_items(member));
 }
 
+const frit_pattern *frit_loosen(frit_merger *m, const frit_pattern *pattern)
+{
+    frit_ctx *ctx = m->ev->ctx;
+    shape_list shapes = shapes_of(m, pattern, true);
+    FRIT_FOR_EACH (tight, shapes) {
+        frit_shape *shape = FRIT_COPY(ctx, frit_shape, *tight, 1);
+        shape->leaves = FRIT_COPY(ctx, frit_leaf, shape->leaves, shape->leaf_count);
+        shape->parts = FRIT_COPY(ctx, const frit_pattern *, shape->parts, shape->part_count);
+        shape->exact &= !shape->leaf_count && !shape->part_count;
+        for (int k = 0; k < shape->leaf_count; k++)
+            shape->leaves[k].node = NULL;
+        for (int k = 0; k < shape->part_count; k++)
+            shape->parts[k] = frit_loosen(m, shape->parts[k]);
+        *tight = shape;
+    }
+    return pattern_of(m->ev, (int)shapes.count, shapes.items);
+}
+
 bool frit_has_other_type(frit_merger *m, const frit_pattern *pattern, const frit_value *value)
 {
     if (is_lost(pattern) || (pattern->same && same_value(m->ev, pattern->same, value)))

@@ -1,4 +1,5 @@
 #include "dispatch/draws.h"
+#include "boundary/template.h"
 
 /* One if the lock was taken, zero if it is busy, or -1 with an exception set. */
 static int acquire(PyObject *lock, bool wait)
@@ -58,7 +59,7 @@ void frit_run_draw(const frit_callback *callee, const frit_slot *slots, PyObject
     for (int axis = 0; axis < operands[0].type.rank; axis++)
         draw.count *= slots[1 + axis].i64;
 
-    draw.arity = (int)callee->operands.count - 1;
+    draw.arity = (int)callee->operands.count - 1 - (callee->source->kind == FRIT_TEMPLATE_HELD);
     for (int k = 0; k < draw.arity; k++) {
         const frit_slot *given = slots + operands[1 + k].slot;
         draw.parameters[k] = operands[1 + k].type.rank

@@ -43,13 +43,21 @@ static bool call_loop(const frit_callback *callee, const frit_slot *slots)
     return !callee->linalg_error || !fetestexcept(FE_INVALID);
 }
 
+static bool keep(frit_run *run, PyObject *value, int64_t *handle)
+{
+    if (!run->owners && !(run->owners = PyList_New(0)))
+        return false;
+    *handle = PyList_GET_SIZE(run->owners);
+    return PyList_Append(run->owners, value) == 0;
+}
+
 static bool call_python(frit_run *run, const frit_callback *callee, const frit_slot *slots)
 {
     frit_scratch scratch;
     frit_unpacker u = {run->call, &run->launch, slots, .owners = &run->owners, .lending = true};
     u.built = frit_open_scratch(&scratch, run->boundary->results.count * sizeof(PyObject *));
     PyObject *value = u.built && !PyErr_Occurred() ? frit_build(&u, callee->call) : NULL;
-    bool returned = value;
+    bool returned = value && (!callee->holds || keep(run, value, slots[0].ref.data));
     Py_XDECREF(value);
     if (u.built)
         frit_unpacker_finish(&u, run->boundary);
@@ -57,10 +65,17 @@ static bool call_python(frit_run *run, const frit_callback *callee, const frit_s
     return returned;
 }
 
+/* A route's, a constant or a held object, which is borrowed and found without the GIL. */
+static PyObject *object_of(const frit_run *run, const frit_result *result, const frit_slot *slots)
+{
+    if (result->kind == FRIT_TEMPLATE_HELD)
+        return PyList_GET_ITEM(run->owners, slots[result->datum.index].i64);
+    return result->route ? frit_follow(run->call, result->route) : result->object;
+}
+
 static bool draw(frit_run *run, const frit_callback *callee, const frit_slot *slots)
 {
-    const frit_route *route = callee->source->route;
-    PyObject *source = route ? frit_follow(run->call, route) : callee->source->object;
+    PyObject *source = object_of(run, callee->source, slots);
     bitgen_t *bits = frit_held_bits(&run->generators, source);
     if (!bits) {
         frit_take_gil(run->released);

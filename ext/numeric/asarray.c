@@ -301,7 +301,10 @@ static const frit_value *convert(frit_eval *ev, const frit_value *value, const f
                                  frit_dtype if_empty, bool may_fork)
 {
     frit_builder *b = ev->b;
-    if (!(value = frit_force(ev, value)))
+    value = frit_force(ev, value);
+    if (value && frit_stands_for(ev, value))
+        value = frit_force(ev, frit_call_method(ev, value, "_as_sequence"));
+    if (!value)
         return NULL;
     if (value->view) {
         if (!dtype || *dtype == frit_dtype_of(value))

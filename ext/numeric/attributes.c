@@ -49,13 +49,14 @@ static const frit_value *get_nbytes(frit_eval *ev, const frit_value *owner)
 static const frit_value *get_strides(frit_eval *ev, const frit_value *owner)
 {
     frit_builder *b = ev->b;
-    frit_dims strides = frit_dims_of(owner->view);
-    for (int axis = 0; axis < strides.rank; axis++) {
-        if (!frit_speculate(b, OP(LT, INT(1), strides.dims[axis])))
-            return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "the stride of an axis of length 0 or 1");
-        strides.dims[axis] = in_bytes(b, owner, frit_view_stride(b, owner->view, axis));
-    }
-    return frit_shape_value(ev, &strides);
+    frit_dims shape = frit_dims_of(owner->view);
+    const frit_value *strides[FRIT_MAX_RANK];
+    for (int axis = 0; axis < shape.rank; axis++)
+        strides[axis] =
+            frit_speculate(b, OP(LT, INT(1), shape.dims[axis]))
+                ? python_int(ev, in_bytes(b, owner, frit_view_stride(b, owner->view, axis)))
+                : frit_lost(ev, FRIT_BREAK_UNSUPPORTED, "the stride of an axis of length 0 or 1");
+    return frit_tuple_value(ev, shape.rank, strides);
 }
 
 static const frit_value *get_dtype(frit_eval *ev, const frit_value *owner)

@@ -58,12 +58,7 @@ static bool ensure_small(frit_eval *ev, frit_node *overflows)
 static frit_node *checked(frit_eval *ev, frit_op op, frit_op overflows, frit_node *x, frit_node *y)
 {
     frit_builder *b = ev->b;
-    frit_node *outgrows = frit_binary(b, overflows, x, y);
-    bool may_wrap = false;
-    if (!frit_in_each(ev) && !frit_speculate(b, OP(NOT, outgrows)) &&
-        !frit_wants_low_bits(ev, &may_wrap))
-        return NULL;
-    return may_wrap || ensure_small(ev, outgrows) ? frit_binary(b, op, x, y) : NULL;
+    return ensure_small(ev, frit_binary(b, overflows, x, y)) ? frit_binary(b, op, x, y) : NULL;
 }
 
 #define CHECKED(id, x, y) checked(ev, FRIT_OP_##id, FRIT_OP_##id##_OVERFLOWS, x, y)

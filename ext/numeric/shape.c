@@ -289,5 +289,14 @@ const frit_view *frit_new_array(frit_builder *b, frit_dtype dtype, const frit_di
 const frit_value *frit_view_value(frit_eval *ev, const frit_value *base, const frit_view *view)
 {
     int twin = frit_view_array(ev->b, view) == view->array ? FRIT_IS_TWIN : 0;
-    return frit_array_value(ev, view, FRIT_IS_VIEW | twin | (base->flags & FRIT_IS_READ_ONLY));
+    int inherited = base->flags & (FRIT_IS_READ_ONLY | FRIT_IS_TANGLED);
+    return frit_array_value(ev, view, FRIT_IS_VIEW | twin | inherited);
+}
+
+bool frit_allow_write(frit_eval *ev, const frit_value *array)
+{
+    if (array->flags & FRIT_IS_READ_ONLY)
+        return frit_raise(ev, PyExc_ValueError, "the destination is read-only");
+    return !(array->flags & FRIT_IS_TANGLED) ||
+           frit_break(ev, FRIT_BREAK_UNSUPPORTED, "writing to a view whose elements may overlap");
 }

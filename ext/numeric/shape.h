@@ -53,6 +53,9 @@ const frit_view *frit_new_array(frit_builder *b, frit_dtype dtype, const frit_di
 /* The value of `view`, which was derived from the array `base`. */
 const frit_value *frit_view_value(frit_eval *ev, const frit_value *base, const frit_view *view);
 
+/* Raises or breaks unless the array may be written. */
+bool frit_allow_write(frit_eval *ev, const frit_value *array);
+
 /* As `view.reshape(lengths)`. `*is_view` is a bool node, false where the result is a copy. */
 const frit_view *frit_reshape(frit_eval *ev, const frit_view *view, const frit_value *lengths,
                               frit_node **is_view);

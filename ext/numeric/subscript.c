@@ -234,10 +234,8 @@ bool frit_numeric_set_item(frit_eval *ev, const frit_value *owner, const frit_va
 {
     frit_subscript s;
     frit_operand source;
-    if (!ensure_subscriptable(ev, owner, "item assignment"))
+    if (!ensure_subscriptable(ev, owner, "item assignment") || !frit_allow_write(ev, owner))
         return false;
-    if (owner->flags & FRIT_IS_READ_ONLY)
-        return frit_raise(ev, PyExc_ValueError, "assignment destination is read-only");
     if (!frit_read_subscript(ev, owner->view, key, &s) || !read_source(ev, &s, item, &source))
         return false;
 

@@ -216,8 +216,8 @@ const frit_value *frit_apply_ufunc(frit_eval *ev, frit_ufunc_call call)
     frit_dtype dtypes[FRIT_MAX_OPERANDS];
 
     for (int k = 0; k < ufunc->nout; k++)
-        if (outs[k] && outs[k]->flags & FRIT_IS_READ_ONLY)
-            return frit_raise(ev, PyExc_ValueError, "output array is read-only");
+        if (outs[k] && !frit_allow_write(ev, outs[k]))
+            return NULL;
     for (int i = 0; i < ufunc->nin; i++)
         if (!(call.operands[i] = frit_as_numeric(ev, call.operands[i])))
             return NULL;
@@ -360,7 +360,7 @@ const frit_value *frit_ufunc_at(frit_eval *ev, const frit_args *args)
     if (!is_elementwise(ev, &call))
         return NULL;
     if (ufunc->nout != 1 || ufunc->nin > 2 || args->count != 2 + ufunc->nin ||
-        values[1]->flags & FRIT_IS_READ_ONLY)
+        values[1]->flags & (FRIT_IS_READ_ONLY | FRIT_IS_TANGLED))
         return refuse(ev, &call, "`at` needs a writeable array and the ufunc's operands"), NULL;
 
     const frit_value *source = NULL;

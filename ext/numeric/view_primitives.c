@@ -82,6 +82,33 @@ PRIMITIVE(windows)
     return frit_view_value(ev, x[0], moved_last(b, view, axis + 1));
 }
 
+PRIMITIVE(steps)
+{
+    frit_dims strides = frit_dims_of(x[0]->view);
+    for (int axis = 0; axis < strides.rank; axis++)
+        strides.dims[axis] = frit_view_stride(ev->b, x[0]->view, axis);
+    return frit_shape_value(ev, &strides);
+}
+
+PRIMITIVE(overlay)
+{
+    frit_builder *b = ev->b;
+    frit_dtype dtype;
+    frit_dims shape, strides;
+    if (!frit_read_dtype(ev, x[1], &dtype) || !frit_read_shape(ev, x[2], &shape) ||
+        !frit_read_integers(ev, x[3], &strides))
+        return NULL;
+    frit_node *first = frit_address_as(b, dtype, x[0]->view->array, x[0]->view->start);
+    frit_node *array = frit_array(b, first, shape.rank, shape.dims, strides.dims);
+    return frit_view_value(ev, x[0], frit_view_of(b, array));
+}
+
+PRIMITIVE(tangled)
+{
+    int read_only = x[1]->flags & FRIT_IS_READ_ONLY;
+    return frit_array_value(ev, x[0]->view, FRIT_IS_VIEW | FRIT_IS_TANGLED | read_only);
+}
+
 const frit_primitive frit_view_primitives[] = {
     {"transpose", 2, 2, transpose},
     {"reshape", 2, 2, reshape},
@@ -90,5 +117,8 @@ const frit_primitive frit_view_primitives[] = {
     {"diagonal", 3, 3, diagonal},
     {"windows", 3, 3, windows},
     {"read_only", 1, 1, read_only},
+    {"steps", 1, 1, steps},
+    {"overlay", 4, 4, overlay},
+    {"tangled", 2, 2, tangled},
     {0},
 };

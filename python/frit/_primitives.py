@@ -198,6 +198,24 @@ def read_only(a: Array, /) -> Array:
     raise CaptureOnlyError
 
 
+def steps(a: Array, /) -> tuple[int, ...]:
+    """Return the strides in elements. That of an axis of length 0 or 1 need not be NumPy's."""
+    raise CaptureOnlyError
+
+
+def overlay(a: Array, dtype: DTypeLike, shape: Shape, steps: Shape, /) -> Array:
+    """Return any view of the memory that starts at `a`'s first element, and that `a` spans.
+
+    It must be aligned, and if its elements may overlap, be made `read_only` or `tangled`.
+    """
+    raise CaptureOnlyError
+
+
+def tangled(a: Array, like: Array, /) -> Array:
+    """Return a view of all of `a` that is as writeable as `like`, but breaks if it is written."""
+    raise CaptureOnlyError
+
+
 # Operations that have no NumPy ufunc. They broadcast, promote to floats, and never raise.
 
 
@@ -260,6 +278,14 @@ def call_python(
 
     `args` are arrays, scalars and objects that exist at capture. `effects` says that the call
     changes something else too, as a draw from a generator does. Its exceptions arrive intact.
+    """
+    raise CaptureOnlyError
+
+
+def hold(kind: type, function: Callable[..., object], args: Sequence[Any], /) -> Any:
+    """Have Python run `function(*args)`, and return its result, which is of exactly that type.
+
+    It lives until the launch ends, and is good only for passing back to Python and for `draw`.
     """
     raise CaptureOnlyError
 

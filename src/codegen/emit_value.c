@@ -188,7 +188,8 @@ static const char *cast(frit_emitter *e, frit_dtype to, frit_dtype from, const c
 static const char *pointer(frit_emitter *e, frit_node *ref)
 {
     if (ref->op == FRIT_OP_ADDRESS)
-        return FRIT_TEXT(e, "&%s", frit_c_place(e, ref));
+        return FRIT_TEXT(e, "%s&%s", ref->type.dtype == ref->args[0]->type.dtype ? "" : "(void *)",
+                         frit_c_place(e, ref));
     return FRIT_TEXT(e, "%s.data", frit_c_value(e, ref));
 }
 

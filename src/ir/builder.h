@@ -54,6 +54,8 @@ frit_node *frit_array(frit_builder *b, frit_node *ref, int rank, frit_node *cons
 frit_node *frit_array_like(frit_builder *b, frit_node *ref, frit_node *model);
 frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary);
 frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indices[]);
+frit_node *frit_address_as(frit_builder *b, frit_dtype dtype, frit_node *array,
+                           frit_node *const indices[]);
 frit_node *frit_stride(frit_builder *b, frit_node *array, int axis);
 
 /* The value like `pattern` (op, type, attributes) on other operands. Not for leaves. */

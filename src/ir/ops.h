@@ -101,7 +101,7 @@
     X(SELECT,  select)  /* condition, two scalars                                              */ \
     X(ARRAY,   array)   /* ref, dimensions, strides in elements                                */ \
     X(PART,    part)    /* a complex array; 1 for its imaginary parts. Never loaded or stored. */ \
-    X(ADDRESS, address) /* array, indices: a ref                                               */
+    X(ADDRESS, address) /* array, indices: a ref, which may read the memory as another dtype   */
 
 /* Statements run in the order of their region. */
 #define FRIT_STATEMENT_OPS(X)                                                                     \

@@ -104,7 +104,7 @@ static bool fits_access(const frit_node *n, const frit_node *element, frit_kind 
         return false;
     frit_type array = n->args[0]->type;
     return counts(n, 1 + array.rank + extra, 0) && all_i64(n, 1, 1 + array.rank) &&
-           has(element, (frit_type){kind, array.dtype, 0});
+           (kind == FRIT_KIND_REF ? is(element, kind) : has(element, FRIT_SCALAR(array.dtype)));
 }
 
 static bool fits_matmul(const frit_node *n)
@@ -198,7 +198,7 @@ static const char *misfit_value(const frit_node *n)
         return unless(fits_part(n), "takes a complex array, and 0 or 1");
     case FRIT_OP_ADDRESS:
         return unless(fits_access(n, n, FRIT_KIND_REF, 0),
-                      "takes an array and an i64 for each axis, and gives a ref of its dtype");
+                      "takes an array and an i64 for each axis, and gives a ref");
     default:
         return unless(fits_scalar_op(n), "has the wrong number of operands, or the wrong types");
     }

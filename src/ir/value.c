@@ -207,7 +207,8 @@ frit_node *frit_cast(frit_builder *b, frit_dtype dtype, frit_node *x)
 static bool describes_whole(frit_builder *b, frit_node *const args[], int rank)
 {
     frit_node *address = args[0];
-    if (address->op != FRIT_OP_ADDRESS || address->args[0]->type.rank != rank)
+    if (address->op != FRIT_OP_ADDRESS ||
+        !frit_same_type(address->args[0]->type, FRIT_ARRAY(address->type.dtype, rank)))
         return false;
     frit_node *array = address->args[0];
     for (int axis = 0; axis < rank; axis++)
@@ -258,16 +259,22 @@ frit_node *frit_part(frit_builder *b, frit_node *array, bool imaginary)
 
 frit_node *frit_address(frit_builder *b, frit_node *array, frit_node *const indices[])
 {
+    return frit_address_as(b, array->type.dtype, array, indices);
+}
+
+frit_node *frit_address_as(frit_builder *b, frit_dtype dtype, frit_node *array,
+                           frit_node *const indices[])
+{
     frit_node *args[1 + FRIT_MAX_RANK] = {array};
     bool at_start = true;
     for (int axis = 0; axis < array->type.rank; axis++) {
         args[1 + axis] = indices[axis];
         at_start &= frit_is_int(indices[axis], 0);
     }
-    if (at_start && array->op == FRIT_OP_ARRAY)
+    if (at_start && array->op == FRIT_OP_ARRAY && array->type.dtype == dtype)
         return array->args[0];
     return frit_intern(b, &(frit_node){.op = FRIT_OP_ADDRESS,
-                                       .type = FRIT_REF(array->type.dtype),
+                                       .type = FRIT_REF(dtype),
                                        .nargs = 1 + array->type.rank,
                                        .args = args});
 }
@@ -304,7 +311,7 @@ frit_node *frit_rebuild(frit_builder *b, const frit_node *pattern, frit_node *co
     case FRIT_OP_PART:
         return frit_part(b, args[0], pattern->attrs[0]);
     case FRIT_OP_ADDRESS:
-        return frit_address(b, args[0], args + 1);
+        return frit_address_as(b, pattern->type.dtype, args[0], args + 1);
     default:
         return frit_apply(b, pattern->op, args);
     }

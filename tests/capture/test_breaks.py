@@ -29,10 +29,10 @@ def consumed_twice(a):
 
 
 def shared_then_changed(a):
-    rows, row = [], [0.0]
+    rows, row = [], {"x": 0.0}
     while len(rows) < a[0]:
         rows.append(row)
-    row[0] = 1.0
+    row["x"] = 1.0
     return rows
 
 
@@ -92,7 +92,7 @@ MASKED = np.ma.array(A)
 BREAKS = [
     (lambda a: a.astype(np.float16), "the dtype 'numpy.float16'"),
     (lambda a: a + MASKED, "an array is of a subclass"),
-    (lambda a: np.pad(a, 1, mode="median"), "stops short: this mode of np.pad"),
+    (lambda a: np.pad(a, 1, mode="empty"), "stops short: this mode of np.pad"),
     (repeated, "in two places"),
     (two_names, "in two places"),
     (keyed_by_step, "the size of a loop that must be unrolled"),
@@ -100,7 +100,7 @@ BREAKS = [
     (lambda a: print(a), "'print' has no Python code"),
     (lambda a: np.roll(a, nonsense=1), "arguments of 'roll'"),
     (lambda a: a.sum(axis=int(a[0]) - 3), "known only at run time"),
-    (lambda a: {int(a[0]): 1}, "the key is known only at run time"),
+    (lambda a: {a[0]: 1}, "a run-time key other than an integer"),
     (lambda a: a.__array_interface__, "attribute '__array_interface__'"),
     (lambda a: functools.partial(np.add, a).func, "attribute 'func'"),
     (lambda a: {1} - {int(a.ndim)}, "'-' is not compiled for 'set' and 'set'"),
@@ -108,7 +108,10 @@ BREAKS = [
     (lambda a: np.errstate(all="raise"), "np.errstate with a mode"),
     (lambda a: tuple(range(len(A) * 10_000)), "limit of 4096"),
     (lambda a: 2 ** (a.ndim << 40), "size of a constant"),
-    (lambda a: list(zip(a, itertools.count())), "a generator is advanced one item at a time"),
+    (
+        lambda a: list(zip(a, itertools.count(), strict=True)),
+        "a generator is advanced one item at a time",
+    ),
     (handled, "inside a 'try' block"),
     (managed, "context manager"),
     (consumed_twice, "a generator is used a second time"),

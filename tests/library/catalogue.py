@@ -3,7 +3,9 @@
 import bisect
 import builtins
 import cmath
+import collections
 import functools
+import heapq
 import importlib
 import inspect
 import itertools
@@ -39,6 +41,8 @@ PLACES = {
     "functools.": functools,
     "itertools.": itertools,
     "operator.": operator,
+    "collections.": collections,
+    "heapq.": heapq,
 }
 
 SUBSCRIPTED = {
@@ -46,6 +50,7 @@ SUBSCRIPTED = {
     type(np.empty(0).flags).__getitem__: ["ndarray.flags"],
     np.flatiter.__getitem__: ["ndarray.flat"],
     np.flatiter.__setitem__: ["ndarray.flat"],
+    np.flatiter.__iter__: ["ndarray.flat"],
     type(np.r_).__getitem__: ["np.r_", "np.c_"],
     type(np.s_).__getitem__: ["np.s_", "np.index_exp"],
 }
@@ -62,7 +67,7 @@ INTRODUCTION = """\
 Operators, indexing, array attributes, scalar constructors and every ufunc compile, and so do the
 functions below. `ndarray.` marks a method of arrays and `generic.` one of NumPy's scalars. The
 second column gives the arguments that compile; any other is a graph break, as is a value that
-frit does not handle, such as `np.pad(..., mode="median")`. `...` stands for the arguments of the
+frit does not handle, such as `np.pad(..., mode="empty")`. `...` stands for the arguments of the
 plain form: those of `np.sum` for `np.nansum`, or a distribution's own.
 
 To make another function compile, define it in plain Python over what already does:

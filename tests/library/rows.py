@@ -27,6 +27,7 @@ def namespace():
         "bisect": bisect,
         "special": special,
         "after": after,
+        "clipped": np.vectorize(lambda x: min(x, 1), otypes=[float]),
     }
 
 

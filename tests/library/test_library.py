@@ -20,7 +20,15 @@ ARRAY_CASES = [
     for name in heading.partition(":")[2].split()
 ]
 
-TESTED_ELSEWHERE = (".language", ".flat", ".gradients")
+TESTED_ELSEWHERE = (
+    ".containers",
+    ".flat",
+    ".functional",
+    ".gradients",
+    ".iterators",
+    ".queues",
+    ".tables",
+)
 
 
 def expressions(lines):
@@ -89,12 +97,13 @@ def test_scalar_rows_match_python(group, values):
 @pytest.mark.parametrize(
     "text",
     [
-        "np.pad(v, 1, mode='median')",
+        "np.pad(v, 1, mode='empty')",
         "np.pad(v, 1, 'reflect', reflect_type='odd')",
         "np.zeros(3, like=v)",
         "a.reshape(-1, order='A')",
         "np.histogram(v, 'auto')",
-        "np.unique(a, axis=0)",
+        "a.view(bool)",
+        "after(np.broadcast_arrays(v, a)[0], lambda t: t.fill(0))",
         "np.mean(a, 0, out=np.empty(4, np.float32))",
         "np.einsum('ij,j', a, v, dtype=np.float32, casting='unsafe')",
         "rng.choice(a, axis=1)",

@@ -29,3 +29,13 @@ def _search(function: object, goes_after: Callable[[Any, Any], Any]) -> None:
 
 _search(bisect.bisect_left, lambda x, item: item < x)
 _search(bisect.bisect_right, lambda x, item: not x < item)
+
+
+@defines(bisect.insort_left)
+def insort_left(a: list[Any], x: Any) -> None:
+    a.insert(bisect.bisect_left(a, x), x)
+
+
+@defines(bisect.insort_right)
+def insort_right(a: list[Any], x: Any) -> None:
+    a.insert(bisect.bisect_right(a, x), x)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -154,9 +154,26 @@ def _sorted_by_exchange(items: list[Any], keys: list[Any]) -> list[Any]:
     return items
 
 
+def _ranks(keys: list[Any]) -> Any:
+    ranks = prim.asarray(keys)
+    if ranks.ndim != 1 or ranks.dtype.kind == "c":
+        prim.unsupported("sorting many items by keys that are not real numbers or tuples of them")
+    return ranks
+
+
+def _stable_order(keys: list[Any]) -> Any:
+    if not isinstance(keys[0], tuple):
+        return np.argsort(_ranks(keys), stable=True)
+    width = prim.constant(len(keys[0]))
+    for key in keys:
+        prim.require(len(key) == width, NotImplementedError, "keys of different lengths")
+    return np.lexsort([_ranks([key[k] for key in keys]) for k in common.unrolled(width)[::-1]])
+
+
 @defines(sorted)
 def sorted_(iterable: Iterable[Any], /, *, key: Any = None, reverse: Any = False) -> list[Any]:
-    items = list(iterable)
+    is_table = type(iterable) is set and key is None and hasattr(iterable, "_in_any_order")
+    items = list(cast(Any, iterable)._in_any_order() if is_table else iterable)
     keys = list(items) if key is None else [key(item) for item in items]
     _require_ordered(keys)
     # Equal keys keep their order even in reverse.
@@ -164,10 +181,9 @@ def sorted_(iterable: Iterable[Any], /, *, key: Any = None, reverse: Any = False
     items, keys = items[::step], keys[::step]
     if common.is_short(len(items), 2 * common.SHORT):
         return _sorted_by_exchange(items, keys)[::step]
-    ranks = prim.asarray(keys)
-    if ranks.ndim != 1 or ranks.dtype.kind == "c":
-        prim.unsupported("sorting many items by keys that are not real numbers")
-    return [items[i] for i in np.argsort(ranks, stable=True)[::step]]
+    if len(items) == 0:
+        return items
+    return [items[i] for i in _stable_order(keys)[::step]]
 
 
 @defines(list.sort)
@@ -181,7 +197,7 @@ def conjugate(self: Any, /) -> Any:
     return complex(self.real, -self.imag) if isinstance(self, complex) else self.real
 
 
-@defines(float.is_integer)
+@defines(float.is_integer, np.float64.is_integer, np.float32.is_integer)
 def is_integer(self: float, /) -> bool:
     return bool(np.isfinite(self) & (np.floor(self) == self))
 

@@ -45,9 +45,11 @@ def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = ABSENT, append: Any 
 
 
 @defines(np.ediff1d)
-def ediff1d(ary: Any) -> Array:
+def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Array:
     values = common.flat(ary)
-    return values[1:] - values[:-1]
+    steps = values[1:] - values[:-1]
+    pieces = [common.flat(piece) for piece in (to_begin, steps, to_end) if piece is not None]
+    return np.concatenate(pieces, dtype=values.dtype) if len(pieces) > 1 else steps
 
 
 def _even_slopes(f: Array, k: int, h: Any, edge_order: int) -> list[Array]:
@@ -261,8 +263,9 @@ def unwrap(p: Any, *, axis: Any = -1) -> Array:
 
 
 @defines(np.polyfit)
-def polyfit(x: Any, y: Any, deg: Any) -> Array:
+def polyfit(x: Any, y: Any, deg: Any, *, w: Any = None) -> Array:
     x, y, degree = prim.asarray(x), prim.asarray(y), common.integer(deg)
     prim.require(degree >= 0, ValueError, "expected deg >= 0")
     dtype = np.result_type(x.dtype, y.dtype, np.float64)
-    return common.from_python((degree + 1, *y.shape[1:]), dtype, np.polyfit, x, y, degree)
+    options = None, False, None if w is None else common.real_only(prim.asarray(w))
+    return common.from_python((degree + 1, *y.shape[1:]), dtype, np.polyfit, x, y, degree, *options)

@@ -165,6 +165,17 @@ def along(a: Array, axis: int, key: Any) -> Any:
     return a[(slice(None),) * axis + (key,)]
 
 
+def brought_within(positions: Any, n: int, mode: Any) -> Any:
+    """Return indices into `n` items, wrapped or clipped if `mode` says so."""
+    if mode == "wrap":
+        return positions % n
+    if mode == "clip":
+        return np.clip(positions, 0, n - 1)
+    if mode != "raise":
+        prim.unsupported("a mode other than 'raise', 'wrap' or 'clip'")
+    return positions
+
+
 def flat(a: Any) -> Array:
     """Return `a` as a vector in C order, which may or may not be a view."""
     a = prim.asarray(a)

@@ -36,6 +36,10 @@ _unary(cmath.log, np.log)
 _unary(cmath.sqrt, np.sqrt)
 _unary(cmath.sin, np.sin)
 _unary(cmath.cos, np.cos)
+_unary(cmath.tan, np.tan)
+_unary(cmath.sinh, np.sinh)
+_unary(cmath.cosh, np.cosh)
+_unary(cmath.tanh, np.tanh)
 
 
 @defines(cmath.phase)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -104,12 +105,12 @@ def array(
 ) -> Array:
     if isinstance(copy, np._CopyMode):  # As SciPy passes it.
         copy = (False, True, None)[prim.constant(int(copy._value_))]
-    if copy is not None and not common.flag(copy):
-        prim.unsupported("copy=False")
     if isinstance(object, np.ndarray):
-        a = _converted(object, dtype, order, copy is not None)
+        a = _converted(object, dtype, order, copy is not None and common.flag(copy))
     else:
         a = _converted(prim.asarray(object, dtype), None, order, copy=False)
+    if copy is not None and not common.flag(copy) and a is not object:
+        raise ValueError("unable to avoid a copy")
     return common.with_rank(a, prim.constant(ndmin))
 
 
@@ -157,12 +158,17 @@ def astype(x: Any, dtype: Any, /, *, copy: Any = True) -> Any:
 
 
 @defines(np.fromiter)
-def fromiter(iter: Iterable[Any], dtype: Any) -> Array:
-    return common.vector(prim.asarray(list(iter), dtype))
+def fromiter(iter: Iterable[Any], dtype: Any, count: Any = -1) -> Array:
+    n = common.integer(count)
+    if common.flag(n < 0):
+        return common.vector(prim.asarray(list(iter), dtype))
+    values = common.vector(prim.asarray(list(itertools.islice(iter, n)), dtype))
+    prim.require(len(values) == n, ValueError, "the iterator is too short")
+    return values
 
 
-@defines(np.ndarray.tolist)
-def tolist(a: Array, /) -> Any:
+@defines(*methods("tolist"))
+def tolist(a: Any, /) -> Any:
     if a.ndim > 1:
         return [tolist(row) for row in a]
     return a.item() if a.ndim == 0 else [x.item() for x in a]

@@ -110,12 +110,17 @@ def sum_of_products(n: int, dtype: Any, factors: Callable[[int], tuple[Any, Any]
     return prim.fold(np.add, (n,), dtype, lambda index: np.multiply(*factors(index[0])))
 
 
+def overlay(*_: Any) -> Array:
+    prim.unsupported("differentiating a view with other strides or of another dtype")
+
+
 _DEFINITIONS: dict[int, Callable[..., Any]] = {
     id(np.linalg.det): det,
     id(np.linalg.slogdet): slogdet,
     id(np.linalg.cholesky): cholesky,
     id(np.linalg.eigvalsh): eigvalsh,
     id(products.sum_of_products): sum_of_products,
+    id(prim.overlay): overlay,
     id(np.sort): sort,
     id(np.ndarray.sort): sort_in_place,
     id(np.median): median,

@@ -12,7 +12,7 @@ from frit._primitives import Array
 
 from . import common
 from .common import Index, defines
-from .products import promoted, sum_of_products
+from .products import cast_all, promoted, sum_of_products
 
 # BLAS pays once a product has this many rows and columns.
 _LEAST_SIDE = 8
@@ -187,13 +187,17 @@ def _contract(
 
 
 @defines(np.einsum)
-def einsum(subscripts: Any, /, *operands: Any, out: Any = None, optimize: Any = False) -> Any:
+def einsum(
+    subscripts: Any, /, *operands: Any, out: Any = None, dtype: Any = None, optimize: Any = False
+) -> Any:
     if not isinstance(subscripts, str) or not operands:
         prim.unsupported("np.einsum without a string of subscripts")
     # The order of contraction is chosen here in any case, and changes only the rounding.
     if not isinstance(optimize, bool) and optimize not in ("greedy", "optimal"):
         prim.unsupported("np.einsum with a path of its own")
-    arrays = promoted(*operands)
+    if dtype is not None and (optimize is not False or len(operands) == 1):
+        prim.unsupported("np.einsum with a dtype, and one operand or `optimize`")
+    arrays = promoted(*operands) if dtype is None else cast_all(operands, dtype, "safe")
     terms, output = prim.evaluate(_parse, subscripts, tuple(a.ndim for a in arrays))
     pairs = [_without_repeats(a, term) for a, term in zip(arrays, terms, strict=True)]
     if len(pairs) == 1 and len(pairs[0][1]) == len(output):

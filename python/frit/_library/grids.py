@@ -225,12 +225,13 @@ def unravel_index(indices: Any, shape: Any) -> tuple[Any, ...]:
 
 
 @defines(np.ravel_multi_index)
-def ravel_multi_index(multi_index: Any, dims: Any) -> Any:
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise") -> Any:
     lengths = common.integers(dims)
     common.require_equal(len(multi_index), len(lengths))
     position = np.intp(0)
     for axis, n in enumerate(lengths):
         i = common.strong(multi_index[axis]).astype(np.intp, casting="same_kind")
+        i = common.brought_within(i, n, mode)
         prim.require(((i >= 0) & (i < n)).all(), ValueError, "invalid entry in coordinates array")
         position = position * n + i
     return position

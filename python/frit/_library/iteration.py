@@ -76,3 +76,52 @@ def piecewise(x: Any, condlist: Any, funclist: Any) -> Array:
         elif mask.any():
             y[mask] = function(x[mask])
     return y
+
+
+@defines(np.flatiter.__iter__)
+def iterate_flat(flat: Any, /) -> Iterator[Any]:
+    return (x for _, x in ndenumerate(flat.base))
+
+
+def _element(value: Any) -> Any:
+    if not common.is_scalar(value) and not (isinstance(value, np.ndarray) and value.ndim == 0):
+        prim.unsupported("np.vectorize of a function that does not return one number")
+    return value
+
+
+def _vectorized(function: Callable[..., Any], dtype: Any, args: tuple[Any, ...]) -> Array:
+    if not args:
+        prim.unsupported("calling np.vectorize's result with no arguments")
+    arrays = [prim.asarray(a) for a in args]
+    if dtype is None:  # NumPy makes one more call to find it, with NumPy's scalars.
+        for a in arrays:
+            prim.require(a.size > 0, ValueError, "cannot call `vectorize` on size 0 inputs")
+        dtype = common.strong(_element(function(*[a[(0,) * a.ndim] for a in arrays]))).dtype
+    if any(isinstance(a, (list, tuple)) for a in args):
+        prim.unsupported("np.vectorize over a list, whose items keep their own types")
+    order = prim.memory_order(*arrays, *arrays)
+    views = [prim.transpose(a, order) for a in common.broadcast(*arrays)]
+    result = prim.empty(prim.broadcast_shapes(*[a.shape for a in arrays]), dtype, order)
+    target = prim.transpose(result, order)
+    for index in _positions(target.shape):
+        target[index] = _element(function(*[prim.load(a, index).item() for a in views]))
+    return result
+
+
+def _only_dtype(otypes: Any) -> Any:
+    if otypes is not None and len(otypes) != 1:
+        prim.unsupported("np.vectorize with several outputs")
+    return None if otypes is None else np.dtype(otypes[0])
+
+
+@defines(np.vectorize)
+def vectorize(pyfunc: Callable[..., Any], otypes: Any = None) -> Callable[..., Array]:
+    dtype = _only_dtype(otypes)
+    return lambda *args: _vectorized(pyfunc, dtype, args)
+
+
+@defines(np.vectorize.__call__)
+def call_vectorized(self: Any, /, *args: Any) -> Array:
+    if type(self) is not np.vectorize or self.excluded or self.cache or self.signature is not None:
+        prim.unsupported("np.vectorize with options other than `otypes`")
+    return _vectorized(self.pyfunc, _only_dtype(self.otypes), args)

@@ -1,24 +1,18 @@
-"""The parts of Python itself that are easier to say in Python: container methods and iterators.
-
-The evaluator calls the functions that have no decorator by name.
-"""
+"""The parts of Python's syntax that are easier to say in Python, which capture calls by name."""
 
 from __future__ import annotations
 
-import functools
-import itertools
-import operator
-import types
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import operator  # noqa: F401 (The evaluator finds `operator.index` here.)
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from frit import _primitives as prim
 
-from .common import ABSENT, defines, unrolled
+from .common import ABSENT, is_scalar, unrolled
 
-# Text. The first three really run, at capture or after the launch.
+# Text. These really run, at capture or after the launch.
 
 
 def format_field(value: object, conversion: int, spec: str) -> str:
@@ -35,17 +29,11 @@ def interpolate(template: str, values: Any) -> str:
     return template % values
 
 
-@defines(str.join)
-def join(self: str, pieces: Iterable[str], /) -> str:
-    return join_text(self, *pieces)
-
-
 # Arrays
 
 
-@defines(np.ndarray.__copy__)
-def copy_array(self: Any, /) -> Any:
-    return self.copy("K")
+def copy_array(a: Any) -> Any:
+    return a.copy("K")
 
 
 def matmul(a: Any, b: Any) -> Any:
@@ -63,22 +51,23 @@ def matmul_in_place(a: Any, b: Any) -> Any:
 # Comparing sequences
 
 
+def same_item(x: Any, y: Any) -> Any:
+    """Compare as containers do their items."""
+    return (isinstance(x, np.ndarray) and x is y) or x == y
+
+
 def sequences_equal(a: Sequence[Any], b: Sequence[Any]) -> bool:
     if len(a) != len(b):
         return False
     for x, y in zip(a, b):  # noqa: B905
-        if not _equal(x, y):
+        if not same_item(x, y):
             return False
     return True
 
 
-def _equal(x: Any, y: Any) -> Any:
-    return (isinstance(x, np.ndarray) and x is y) or x == y
-
-
 def precedes(a: Sequence[Any], b: Sequence[Any], or_equal: bool) -> Any:
     for x, y in zip(a, b):  # noqa: B905
-        if not _equal(x, y):
+        if not same_item(x, y):
             return x <= y if or_equal else x < y
     return len(a) <= len(b) if or_equal else len(a) < len(b)
 
@@ -93,42 +82,9 @@ def contains(container: Any, item: Any) -> Any:
     if isinstance(container, (str, bytes)):
         prim.unsupported("looking for a run-time value in a string")
     for x in container:
-        if _equal(x, item):
+        if same_item(x, item):
             return True
     return False
-
-
-@defines(tuple.index, list.index)
-def index(self: Sequence[Any], value: Any, /) -> int:
-    for k, x in enumerate(self):
-        if _equal(x, value):
-            return k
-    raise ValueError("the value is not in the sequence")
-
-
-@defines(tuple.count, list.count)
-def count(self: Sequence[Any], value: Any, /) -> int:
-    total = 0
-    for x in self:
-        total += bool(_equal(x, value))
-    return total
-
-
-@defines(slice.indices)
-def indices(self: slice, length: int, /) -> tuple[int, int, int]:
-    step = 1 if self.step is None else operator.index(self.step)
-    if step == 0 or length < 0:
-        raise ValueError("a slice's step cannot be zero, nor its length negative")
-    low, high = (0, length) if step > 0 else (-1, length - 1)
-
-    def clamped(bound: Any, default: int) -> int:
-        if bound is None:
-            return default
-        bound = operator.index(bound)
-        return max(bound + length, low) if bound < 0 else min(bound, high)
-
-    first, last = (low, high) if step > 0 else (high, low)
-    return clamped(self.start, first), clamped(self.stop, last), step
 
 
 # Lists
@@ -213,49 +169,18 @@ def pop_at(self: list[Any], position: int) -> Any:
     return item
 
 
-@defines(list.insert)
-def insert(self: list[Any], position: int, item: Any, /) -> None:
-    position = slice(position, None).indices(len(self))[0]
-    self.append(item)
-    for k in range(len(self) - 1, position, -1):
-        self[k] = self[k - 1]
-    self[position] = item
-
-
-@defines(list.remove)
-def remove(self: list[Any], value: Any, /) -> None:
-    pop_at(self, index(self, value))
-
-
-@defines(list.reverse)
-def reverse(self: list[Any], /) -> None:
-    for k in range(len(self) // 2):
-        self[k], self[-1 - k] = self[-1 - k], self[k]
-
-
-@defines(list.clear)
-def clear(self: list[Any], /) -> None:
-    for _ in range(len(self)):
-        self.pop()
-
-
-@defines(list.copy)
-def copy(self: list[Any], /) -> list[Any]:
-    return list(self)
-
-
 # Dicts and sets
 
 
-def _exact(self: Any) -> dict[Any, Any]:
+def plain_dict(self: Any) -> dict[Any, Any]:
     """Return `self`, unless it is of a subclass, whose methods may differ."""
-    if type(self) is not dict:
+    if type(self) is not dict and not hasattr(self, "_frit_stands_for"):
         prim.unsupported("a mapping that is not a plain dict")
     return self
 
 
 def unite_in_place(self: dict[Any, Any], other: Any) -> dict[Any, Any]:
-    for key, value in _exact(other).items():
+    for key, value in plain_dict(other).items():
         self[key] = value
     return self
 
@@ -265,83 +190,49 @@ def unite(a: dict[Any, Any], b: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def add_keywords(self: dict[str, Any], other: Any) -> None:
-    for key, value in _exact(other).items():
+    for key, value in plain_dict(other).items():
         if key in self:
             raise TypeError(f"got multiple values for keyword argument {key!r}")
         self[key] = value
 
 
 def dicts_equal(a: dict[Any, Any], b: dict[Any, Any]) -> bool:
-    return len(a) == len(b) and all(key in b and _equal(a[key], b[key]) for key in a)
+    return len(a) == len(b) and all(key in b and same_item(a[key], b[key]) for key in a)
 
 
-@defines(dict.update)
-def update(self: Any, other: Any = (), /, **named: Any) -> None:
-    _exact(self)
-    for key, value in _exact(other).items() if hasattr(type(other), "keys") else other:
-        self[key] = value
-    unite_in_place(self, named)
-
-
-@defines(dict)
-def dict_(other: Any = (), /, **named: Any) -> dict[Any, Any]:
-    result: dict[Any, Any] = {}
-    update(result, other, **named)
-    return result
-
-
-@defines(dict.copy)
-def copy_dict(self: Any, /) -> dict[Any, Any]:
-    return {**self}
-
-
-@defines(dict.setdefault)
-def setdefault(self: Any, key: Any, default: Any = None, /) -> Any:
-    if key not in _exact(self):
-        self[key] = default
-    return self[key]
-
-
-@defines(dict.pop)
-def pop(self: Any, key: Any, default: Any = ABSENT, /) -> Any:
-    if key not in _exact(self) and default is not ABSENT:
-        return default
-    value = self[key]
-    del self[key]
-    return value
-
-
-@defines(set.update)
 def add_all(self: set[Any], iterable: Iterable[Any], /) -> None:
     for x in iterable:
         self.add(x)
 
 
-# Objects
+def search(mapping: dict[Any, Any], key: Any, default: Any = ABSENT) -> Any:
+    """Look up a key that is known only at run time."""
+    if not all(is_scalar(part) for part in (key if type(key) is tuple else (key,))):
+        prim.unsupported("a run-time key other than a number or a tuple of them")
+    for known, value in mapping.items():
+        comparable = isinstance(known, tuple) if type(key) is tuple else is_scalar(known)
+        if comparable and known == key:
+            return value
+    if default is ABSENT:
+        raise KeyError(key)
+    return default
 
 
-@defines(object.__init__)
-def init(self: object, /) -> None:
-    pass
+def new_table(kind: type) -> Any:
+    return prim.evaluate(_table_class, kind)()
 
 
-@defines(types.SimpleNamespace.__init__)
-def init_namespace(self: object, /, **named: Any) -> None:
-    for name, value in named.items():
-        object.__setattr__(self, name, value)
+def _table_class(kind: type) -> type:
+    from . import tables
+
+    return tables.HashDict if kind is dict else tables.HashSet
 
 
-@defines(functools.partial)
-def partial(function: Callable[..., Any], /, *bound: Any, **named: Any) -> Callable[..., Any]:
-    return lambda *args, **keywords: function(*bound, *args, **{**named, **keywords})
+# Generators
 
 
-@defines(functools.partial.__call__)
-def call_partial(self: Any, /, *args: Any, **keywords: Any) -> Any:
-    return self.func(*self.args, *args, **{**self.keywords, **keywords})
-
-
-# Iterators. A generator that takes an iterable is wrapped where Python would start on it at once.
+def generate(iterable: Iterable[Any]) -> Iterator[Any]:
+    return (x for x in iterable)
 
 
 def first(generator: Iterable[Any], default: Any = ABSENT) -> Any:
@@ -358,154 +249,28 @@ def numbered(generator: Iterable[Any], number: int) -> Iterator[tuple[int, Any]]
         number += 1
 
 
-def zip_generator(generator: Iterable[Any], *others: Iterator[Any]) -> Iterator[tuple[Any, ...]]:
-    rest = zip(*others)  # noqa: B905
+def _next_of_each(iterators: Sequence[Iterator[Any]]) -> tuple[Any, ...] | None:
+    items: tuple[Any, ...] = ()
+    for iterator in iterators:
+        item = next(iterator, ABSENT)
+        if item is ABSENT:
+            return None
+        items = (*items, item)
+    return items
+
+
+def zip_generator(
+    before: Sequence[Iterator[Any]], generator: Iterable[Any], after: Sequence[Iterator[Any]]
+) -> Iterator[tuple[Any, ...]]:
+    """Do as `zip(*before, generator, *after)`, in which only the generator can drive the loop."""
+    head = _next_of_each(before)
+    if head is None:
+        return
     for x in generator:
-        more = next(rest, None) if others else ()
-        if more is None:
+        tail = _next_of_each(after)
+        if tail is None:
             return
-        yield x, *more
-
-
-@defines(map)
-def map_(function: Callable[..., Any], iterable: Iterable[Any], /, *more: Any) -> Iterator[Any]:
-    if more:
-        return (function(*items) for items in zip(iterable, *more))  # noqa: B905
-    return (function(x) for x in iterable)
-
-
-@defines(filter)
-def filter_(test: Callable[[Any], Any] | None, iterable: Iterable[Any], /) -> Iterator[Any]:
-    return (x for x in iterable if (x if test is None else test(x)))
-
-
-@defines(functools.reduce)
-def reduce(function: Any, iterable: Iterable[Any], total: Any = ABSENT, /) -> Any:
-    for x in iterable:
-        total = x if total is ABSENT else function(total, x)
-    if total is ABSENT:
-        raise TypeError("reduce() of empty iterable with no initial value")
-    return total
-
-
-@defines(itertools.accumulate)
-def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
-    total = ABSENT if initial is None else initial
-    if initial is not None:
-        yield total
-    for x in iterable:
-        total = x if total is ABSENT else total + x if func is None else func(total, x)
-        yield total
-
-
-@defines(itertools.chain)
-def chain(*iterables: Iterable[Any]) -> Iterator[Any]:
-    return (x for iterable in iterables for x in iterable)
-
-
-@defines(itertools.count)
-def count_from(start: Any = 0, step: Any = 1) -> Iterator[Any]:
-    while True:
-        yield start
-        start = start + step
-
-
-@defines(itertools.repeat)
-def repeat(object: Any, times: int = ABSENT) -> Iterator[Any]:
-    return (object for _ in (count_from() if times is ABSENT else range(times)))
-
-
-def _leading(iterable: Iterable[Any], count: int) -> Iterator[Any]:
-    if count > 0:
-        for taken, x in enumerate(iterable, 1):
-            yield x
-            if taken == count:
-                return
-
-
-@defines(itertools.islice)
-def islice(iterable: Iterable[Any], stop: int, /) -> Iterator[Any]:
-    prim.require(operator.index(stop) >= 0, ValueError, "islice() cannot stop before zero")
-    return _leading(iterable, stop)
-
-
-@defines(itertools.starmap)
-def starmap(function: Callable[..., Any], iterable: Iterable[Any], /) -> Iterator[Any]:
-    return (function(*items) for items in iterable)
-
-
-@defines(itertools.pairwise)
-def pairwise(iterable: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
-    last = ABSENT
-    for x in iterable:
-        if last is not ABSENT:
-            yield last, x
-        last = x
-
-
-def _pool(iterable: Iterable[Any]) -> Sequence[Any]:
-    """Return the items as they are now, to be gone through more than once."""
-    return iterable if isinstance(iterable, (range, tuple)) else list(iterable)
-
-
-def _product(pools: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
-    if not pools:
-        yield ()
-        return
-    for x in pools[0]:
-        for rest in _product(pools[1:]):
-            yield x, *rest
-
-
-@defines(itertools.product)
-def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[tuple[Any, ...]]:
-    return _product(tuple(_pool(iterable) for iterable in iterables) * repeat)
-
-
-def _combinations(pool: Sequence[Any], start: int, r: int) -> Iterator[tuple[Any, ...]]:
-    if r == 0:
-        yield ()
-        return
-    for k in range(start, len(pool)):
-        for rest in _combinations(pool, k + 1, r - 1):
-            yield pool[k], *rest
-
-
-@defines(itertools.combinations)
-def combinations(iterable: Iterable[Any], r: int) -> Iterator[tuple[Any, ...]]:
-    if r < 0:
-        raise ValueError("r must be non-negative")
-    return _combinations(_pool(iterable), 0, prim.constant(r))
-
-
-_OPERATORS: dict[Any, Callable[..., Any]] = {
-    operator.add: lambda a, b, /: a + b,
-    operator.sub: lambda a, b, /: a - b,
-    operator.mul: lambda a, b, /: a * b,
-    operator.truediv: lambda a, b, /: a / b,
-    operator.floordiv: lambda a, b, /: a // b,
-    operator.mod: lambda a, b, /: a % b,
-    operator.pow: lambda a, b, /: a**b,
-    operator.matmul: lambda a, b, /: a @ b,
-    operator.and_: lambda a, b, /: a & b,
-    operator.or_: lambda a, b, /: a | b,
-    operator.xor: lambda a, b, /: a ^ b,
-    operator.lshift: lambda a, b, /: a << b,
-    operator.rshift: lambda a, b, /: a >> b,
-    operator.lt: lambda a, b, /: a < b,
-    operator.le: lambda a, b, /: a <= b,
-    operator.eq: lambda a, b, /: a == b,
-    operator.ne: lambda a, b, /: a != b,
-    operator.gt: lambda a, b, /: a > b,
-    operator.ge: lambda a, b, /: a >= b,
-    operator.getitem: lambda a, b, /: a[b],
-    operator.neg: lambda a, /: -a,
-    operator.pos: lambda a, /: +a,
-    operator.invert: lambda a, /: ~a,
-    operator.not_: lambda a, /: not a,
-    operator.abs: lambda a, /: abs(a),
-    operator.attrgetter: lambda name, /: lambda a: reduce(getattr, name.split("."), a),
-    operator.itemgetter: lambda key, /: lambda a: a[key],
-}
-for _function, _definition in _OPERATORS.items():
-    defines(_function)(_definition)
+        yield *head, x, *tail
+        head = _next_of_each(before)
+        if head is None:
+            return

@@ -185,6 +185,49 @@ def eigvalsh(a: Any, UPLO: Any = "L") -> Array:
     return common.from_python(a.shape[:-1], dtype, np.linalg.eigvalsh, a, UPLO)
 
 
+def _eigen_into(values: Array, vectors: Array, is_real: Array, a: Array) -> None:
+    found, vectors[...] = np.linalg.eig(a)
+    values[...], is_real[...] = found, np.isrealobj(found)
+
+
+def _eigenvalues_into(values: Array, is_real: Array, a: Array) -> None:
+    found = np.linalg.eigvals(a)
+    values[...], is_real[...] = found, np.isrealobj(found)
+
+
+def _spectrum(fill: Callable[..., None], a: Array, *shapes: Index) -> Sequence[Array]:
+    """Return results that are complex or, where NumPy finds that they need not be, real."""
+    dtype, is_real = np.result_type(_result_dtype(a), 0j), prim.empty((), bool)
+    parts = tuple(prim.empty(shape, dtype) for shape in shapes)
+    prim.call_python(fill, (*parts, is_real), (a,))
+    return tuple(part.real.copy() for part in parts) if a.dtype.kind != "c" and is_real else parts
+
+
+@defines(np.linalg.eig)
+def eig(a: Any) -> Any:
+    a = _squares(a)
+    return _linalg.EigResult(*_spectrum(_eigen_into, a, a.shape[:-1], a.shape))
+
+
+@defines(np.linalg.eigvals)
+def eigvals(a: Any) -> Array:
+    a = _squares(a)
+    return _spectrum(_eigenvalues_into, a, a.shape[:-1])[0]
+
+
+@defines(np.linalg.svdvals)
+def svdvals(x: Any, /) -> Array:
+    return svd(x, compute_uv=False)
+
+
+@defines(np.linalg.matrix_rank)
+def matrix_rank(A: Any, tol: Any = None) -> Any:
+    a = prim.asarray(A)
+    if a.ndim != 2 or not (tol is None or common.is_scalar(tol)):
+        prim.unsupported("the rank of something other than one matrix")
+    return common.from_python((), np.intp, np.linalg.matrix_rank, a, tol)[()]
+
+
 @defines(np.linalg.svd)
 def svd(a: Any, full_matrices: Any = True, compute_uv: Any = True) -> Any:
     a, full = _matrices(a), common.flag(full_matrices)
@@ -212,10 +255,10 @@ def qr(a: Any, mode: Any = "reduced") -> Any:
 
 
 @defines(np.linalg.pinv)
-def pinv(a: Any, rcond: Any = None) -> Array:
+def pinv(a: Any, rcond: Any = None, hermitian: Any = False) -> Array:
     a = _matrices(a)
     prim.require(a.size > 0, NotImplementedError, "the pseudo-inverse of an empty matrix")
-    return common.from_python(a.mT.shape, _result_dtype(a), np.linalg.pinv, a, rcond)
+    return common.from_python(a.mT.shape, _result_dtype(a), np.linalg.pinv, a, rcond, hermitian)
 
 
 def _vector_norm(x: Array, order: Any, axes: Index, keepdims: bool) -> Any:

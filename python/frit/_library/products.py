@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def promoted(*operands: Any) -> list[Array]:
     arrays = [prim.asarray(x) for x in operands]
     dtype = np.result_type(*[a.dtype for a in arrays])
     return [prim.asarray(a, dtype) for a in arrays]
+
+
+def cast_all(operands: Iterable[Any], dtype: Any, casting: Any) -> list[Array]:
+    """Return the operands as arrays of the dtype that the caller has asked for."""
+    return [prim.asarray(x).astype(dtype, casting=casting, copy=False) for x in operands]
 
 
 def _inner_length(m: int, n: int) -> int:
@@ -71,8 +76,8 @@ def _matrix_product(a: Array, b: Array) -> Any:
 
 
 @defines(np.matmul)
-def matmul(x1: Any, x2: Any, /, out: Any = None) -> Any:
-    a, b = promoted(x1, x2)
+def matmul(x1: Any, x2: Any, /, out: Any = None, *, dtype: Any = None) -> Any:
+    a, b = promoted(x1, x2) if dtype is None else cast_all((x1, x2), dtype, "same_kind")
     if a.ndim == 0 or b.ndim == 0:
         raise ValueError("matmul: an operand does not have enough dimensions")
     return common.deliver(_matrix_product(a, b), out)

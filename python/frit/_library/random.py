@@ -22,20 +22,28 @@ _DISTRIBUTIONS: dict[str, tuple[type, tuple[tuple[str, Any], ...]]] = {
     "binomial": (int, (("n", ABSENT), ("p", ABSENT))),
     "chisquare": (float, (("df", ABSENT),)),
     "exponential": (float, (("scale", 1.0),)),
+    "f": (float, (("dfnum", ABSENT), ("dfden", ABSENT))),
     "gamma": (float, (("shape", ABSENT), ("scale", 1.0))),
     "geometric": (int, (("p", ABSENT),)),
     "gumbel": (float, _LOCATED),
     "laplace": (float, _LOCATED),
     "logistic": (float, _LOCATED),
     "lognormal": (float, (("mean", 0.0), ("sigma", 1.0))),
+    "negative_binomial": (int, (("n", ABSENT), ("p", ABSENT))),
+    "noncentral_chisquare": (float, (("df", ABSENT), ("nonc", ABSENT))),
     "normal": (float, _LOCATED),
+    "pareto": (float, (("a", ABSENT),)),
     "poisson": (int, (("lam", 1.0),)),
     "rayleigh": (float, (("scale", 1.0),)),
     "standard_cauchy": (float, ()),
+    "standard_gamma": (float, (("shape", ABSENT),)),
     "standard_t": (float, (("df", ABSENT),)),
     "triangular": (float, (("left", ABSENT), ("mode", ABSENT), ("right", ABSENT))),
     "uniform": (float, (("low", 0.0), ("high", 1.0))),
+    "vonmises": (float, (("mu", ABSENT), ("kappa", ABSENT))),
+    "wald": (float, (("mean", ABSENT), ("scale", ABSENT))),
     "weibull": (float, (("a", ABSENT),)),
+    "zipf": (int, (("a", ABSENT),)),
 }
 
 
@@ -107,7 +115,7 @@ def _distribution(
 for _name, _signature in _DISTRIBUTIONS.items():
     defines(getattr(Generator, _name))(_distribution(getattr(Generator, _name), *_signature))
     _defines_legacy(_name)(_distribution(getattr(RandomState, _name), *_signature))
-for _name in ("random", "standard_normal"):
+for _name in ("random", "random_sample", "standard_normal"):
     _defines_legacy(_name)(_distribution(getattr(RandomState, _name), float, ()))
 
 
@@ -236,7 +244,32 @@ def permutation(self: Source, x: Any) -> Array:
 @defines(Generator.shuffle)
 @_defines_legacy("shuffle")
 def shuffle(self: Source, x: Any) -> None:
-    if not isinstance(x, np.ndarray) or not x.flags.writeable:
-        prim.unsupported("shuffling something other than a writeable array")
-    if x.size:
+    if type(x) is list:
+        x[:] = [x[k] for k in _shuffled(self, np.arange(len(x)))]
+    elif not isinstance(x, np.ndarray) or not x.flags.writeable:
+        prim.unsupported("shuffling something other than a list or a writeable array")
+    elif x.size:
         x[...] = _shuffled(self, x)
+
+
+@defines(np.random.default_rng)
+def default_rng(seed: Any = None) -> Any:
+    if isinstance(seed, Generator):
+        return seed
+    return prim.hold(Generator, np.random.default_rng, (_seed(seed),))
+
+
+@defines(RandomState)
+def random_state(seed: Any = None) -> Any:
+    return prim.hold(RandomState, RandomState, (_seed(seed),))
+
+
+@defines(np.random.seed)
+def seed(seed: Any = None) -> None:
+    prim.call_python(np.random.seed, (), (_seed(seed),), True)
+
+
+def _seed(seed: Any) -> Any:
+    if seed is not None and not isinstance(seed, (int, np.integer)):
+        prim.unsupported("a seed that is not an integer")
+    return seed

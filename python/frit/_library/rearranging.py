@@ -51,8 +51,14 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Array:
     return a
 
 
+def _nested(a: Array) -> Any:
+    return a[()] if a.ndim == 0 else [_nested(a[k, ...]) for k in common.unrolled(len(a))]
+
+
 def _pairs(values: Any, rank: int) -> list[tuple[Any, Any]]:
     """Return a value for before and for after each axis, broadcast from `values`."""
+    if isinstance(values, np.ndarray):
+        values = _nested(values)
     if common.is_scalar(values):
         return [(values, values)] * rank
     if not isinstance(values, (tuple, list)) or not values:
@@ -116,14 +122,22 @@ def pad(
     widths = [(common.integer(x), common.integer(y)) for x, y in _pairs(pad_width, a.ndim)]
     for before, after in widths:
         prim.require((before >= 0) & (after >= 0), ValueError, "a width cannot be negative")
+    shape = [before + n + after for (before, after), n in zip(widths, a.shape, strict=True)]
+    order = common.memory_order("A", a.ndim, a)
+    if (
+        mode in ("linear_ramp", "maximum", "mean", "median", "minimum")
+        and constant_values is ABSENT
+    ):
+        return prim.astype(
+            common.from_python(shape, a.dtype, np.pad, a, tuple(widths), mode), a.dtype, order
+        )
     if mode == "constant":
         element = _surround(a, widths, 0 if constant_values is ABSENT else constant_values)
     elif mode in ("edge", "wrap", "reflect", "symmetric") and constant_values is ABSENT:
         element = _extension(a, widths, mode)
     else:
         prim.unsupported("this mode of np.pad")
-    shape = [before + n + after for (before, after), n in zip(widths, a.shape, strict=True)]
-    return prim.tabulate(shape, a.dtype, element, common.memory_order("A", a.ndim, a))
+    return prim.tabulate(shape, a.dtype, element, order)
 
 
 def _repeated_positions(counts: Array) -> Array:

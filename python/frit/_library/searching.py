@@ -66,10 +66,15 @@ def _insertion_points(a: Array, values: Array, side: str) -> Array:
 
 
 @defines(np.searchsorted, np.ndarray.searchsorted)
-def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
     if side not in ("left", "right"):
         raise ValueError("the side must be 'left' or 'right'")
     a, v = common.vector(a), prim.asarray(v)
+    if sorter is not None:
+        order = common.vector(sorter).astype(np.intp, casting="same_kind", copy=False)
+        common.require_equal(len(order), len(a))
+        prim.require(((order >= 0) & (order < len(a))).all(), NotImplementedError, "a bad sorter")
+        a = a[order]
     dtype = np.result_type(a.dtype, v.dtype)
     a, v = common.real_only(prim.asarray(a, dtype)), prim.asarray(v, dtype)
     if v.ndim == 0:

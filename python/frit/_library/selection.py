@@ -41,13 +41,7 @@ def _positions(indices: Any, n: int, mode: Any) -> Any:
     if not isinstance(indices, np.ndarray):
         indices = prim.asarray(indices, np.intp)
     positions = common.unwrapped(indices.astype(np.intp, casting="same_kind", copy=False))
-    if mode == "wrap":
-        return positions % n
-    if mode == "clip":
-        return np.clip(positions, 0, n - 1)
-    if mode != "raise":
-        prim.unsupported("a mode other than 'raise', 'wrap' or 'clip'")
-    return positions
+    return common.brought_within(positions, n, mode)
 
 
 @defines(np.take, np.ndarray.take)
@@ -92,11 +86,12 @@ def extract(condition: Any, arr: Any) -> Array:
     return compress(common.flat(condition), arr)
 
 
-@defines(np.choose)
-def choose(a: Any, choices: Any) -> Any:
+@defines(np.choose, np.ndarray.choose)
+def choose(a: Any, choices: Any, *, mode: Any = "raise") -> Any:
     a = prim.asarray(a).astype(np.intp, casting="safe", copy=False)
     options = [common.operand(choices[k]) for k in common.unrolled(prim.constant(len(choices)))]
     options = [prim.asarray(option, np.result_type(*options)) for option in options]
+    a = common.brought_within(a, len(options), mode)
     prim.require(((a >= 0) & (a < len(options))).all(), ValueError, "invalid entry in choice array")
     chosen = np.select([a == k for k in common.unrolled(len(options))], options, options[0])
     return common.unwrapped(chosen)

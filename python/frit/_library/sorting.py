@@ -61,7 +61,12 @@ def partition(a: Any, kth: Any, axis: Any = -1) -> Array:
     return prim.astype(partitioned, a.dtype, prim.memory_order(a))
 
 
-@defines(np.argpartition)
+@defines(np.ndarray.partition)
+def partition_in_place(a: Array, /, kth: Any, axis: Any = -1) -> None:
+    a[...] = partition(a, kth, common.integer(axis))
+
+
+@defines(np.argpartition, np.ndarray.argpartition)
 def argpartition(a: Any, kth: Any, axis: Any = -1) -> Array:
     a, k = common.on_axis(a, axis)
     return common.from_python(a.shape, np.intp, np.argpartition, a, common.operand(kth), k)
@@ -132,28 +137,50 @@ def _run_starts(ordered: Array) -> Array:
     return prim.tabulate(ordered.shape, bool, element)
 
 
+def _sorted_rows(rows: Array) -> tuple[Array, Array]:
+    """Return the stable order of a matrix's rows, and the mask of those that then start a run."""
+    prim.require(rows.shape[1] > 0, NotImplementedError, "unique rows of no elements")
+    prim.require(~np.isnan(rows).any(), NotImplementedError, "unique rows that hold NaN")
+    order = common.from_python((len(rows),), np.intp, np.lexsort, rows.T[::-1])
+    ordered, is_start = rows[order], np.ones(len(rows), bool)
+    is_start[1:] = (ordered[1:] != ordered[:-1]).any(1)
+    return order, is_start
+
+
 @defines(np.unique)
 def unique(
-    ar: Any, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False
+    ar: Any,
+    return_index: Any = False,
+    return_inverse: Any = False,
+    return_counts: Any = False,
+    axis: Any = None,
 ) -> Any:
     a = common.real_only(prim.asarray(ar))
-    values = common.flat(a)
-    if common.flag(return_index) or common.flag(return_inverse):
+    values, k = common.on_axis(a, axis)
+    if values.ndim > 1:
+        rows = np.moveaxis(values, k, 0)
+        order, is_start = _sorted_rows(rows.reshape(len(rows), common.product(rows.shape[1:])))
+        distinct = np.moveaxis(np.ascontiguousarray(rows[order[is_start]]), 0, k)
+    elif common.flag(return_index) or common.flag(return_inverse):
         order = argsort(values, stable=True)
-        ordered = values[order]
+        is_start = _run_starts(values[order])
+        distinct = values[order[is_start]]
     else:
         ordered = sort(values)
-    is_start = _run_starts(ordered)
-    starts = np.flatnonzero(is_start)
-    results = [ordered[starts]]
+        is_start = _run_starts(ordered)
+        distinct = ordered[is_start]
+
+    results = [distinct]
     if common.flag(return_index):
-        results.append(order[starts])
+        results.append(order[is_start])
     if common.flag(return_inverse):
-        inverse = prim.empty(values.shape, np.intp)
+        if axis is not None and common.NUMPY_VERSION < (2, 1):
+            prim.unsupported("the inverse along an axis, whose shape NumPy 2.0 changed twice")
+        inverse = prim.empty(is_start.shape, np.intp)
         inverse[order] = np.cumsum(is_start) - 1
-        results.append(prim.reshape(inverse, a.shape))
+        results.append(prim.reshape(inverse, a.shape) if axis is None else inverse)
     if common.flag(return_counts):
-        results.append(np.diff(starts, append=len(values)))
+        results.append(np.diff(np.flatnonzero(is_start), append=len(is_start)))
     return results[0] if len(results) == 1 else tuple(results)
 
 
@@ -163,8 +190,9 @@ def union1d(ar1: Any, ar2: Any) -> Array:
 
 
 @defines(np.intersect1d)
-def intersect1d(ar1: Any, ar2: Any) -> Array:
-    both = sort(np.append(unique(ar1), unique(ar2)))
+def intersect1d(ar1: Any, ar2: Any, assume_unique: Any = False) -> Array:
+    distinct = common.flat if common.flag(assume_unique) else unique
+    both = sort(np.append(distinct(ar1), distinct(ar2)))
     return both[:-1][both[1:] == both[:-1]]
 
 

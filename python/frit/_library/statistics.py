@@ -1,4 +1,4 @@
-"""Moments, covariances and histograms."""
+"""Moments and covariances."""
 
 from __future__ import annotations
 
@@ -198,83 +198,3 @@ def corrcoef(x: Any, y: Any = None, rowvar: Any = True) -> Any:
         return c / c
     deviation = np.sqrt(np.diag(c))
     return np.clip(c / deviation[:, None] / deviation, -1, 1)
-
-
-@defines(np.bincount)
-def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
-    x, least = common.vector(x), common.integer(minlength)
-    if not np.can_cast(x.dtype, np.intp):
-        prim.unsupported("np.bincount of values that do not fit an index")
-    x = prim.asarray(x, np.intp)
-    prim.require(least >= 0, ValueError, "'minlength' must not be negative")
-    prim.require(x.min(initial=0) >= 0, ValueError, "the input must have no negative elements")
-    if weights is not None:
-        weights = common.vector(weights).astype(np.float64, casting="safe", copy=False)
-        common.require_equal(len(weights), len(x))
-        prim.require(len(x) > 0, NotImplementedError, "weights for no values")
-    n = max(int(x.max(initial=-1)) + 1, least)
-    totals = np.zeros(n, np.intp if weights is None else np.float64)
-    for i in range(len(x)):
-        _add_at(totals, prim.load(x, (i,)), weights, i)
-    return totals
-
-
-def _add_at(totals: Array, bin: Any, weights: Array | None, i: int) -> None:
-    amount = 1 if weights is None else prim.load(weights, (i,))
-    prim.store(totals, (bin,), prim.load(totals, (bin,)) + amount)
-
-
-def _even_edges(a: Array, bins: int, limits: Any) -> Array:
-    prim.require(bins >= 1, ValueError, "`bins` must be positive, when an integer")
-    if limits is None:
-        prim.require(len(a) > 0, NotImplementedError, "the range of no values")
-        limits = a.min(), a.max()
-    first, last = limits
-    dtype = np.result_type(np.result_type(first, last, a.dtype), 0.0)
-    usable = np.isfinite(first) & np.isfinite(last) & (first <= last)
-    prim.require(usable, ValueError, "the range of a histogram must be finite and ascending")
-    margin = prim.select(first == last, 0.5, 0.0)
-    edges = np.linspace(first - margin, last + margin, bins + 1, dtype=dtype)
-    prim.require((edges[:-1] < edges[1:]).all(), NotImplementedError, "too many bins for the range")
-    return edges
-
-
-def _even_bin(edges: Array, x: Any) -> int:
-    """Return the bin of `x` among evenly spaced edges, or some bin if it lies outside."""
-    n, first = len(edges) - 1, edges[0]
-    guess = np.fmin(np.fmax((x - first) / (edges[n] - first) * n, 0), n)
-    bin = np.minimum(guess.astype(np.intp), n - 1)
-    # Rounding can put the guess one bin off.
-    bin -= (x < prim.load(edges, (bin,))) & (bin > 0)
-    return bin + ((x >= prim.load(edges, (bin + 1,))) & (bin < n - 1))
-
-
-@defines(np.histogram)
-def histogram(
-    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> tuple[Array, Array]:
-    a = prim.asarray(a)
-    if weights is not None:
-        weights = prim.asarray(weights)
-        common.require_shape(weights, a.shape)
-        weights = common.flat(weights)
-    if a.dtype.kind not in "iuf" or isinstance(bins, str):
-        prim.unsupported("a histogram of bools or complex numbers, or with an estimator")
-    if weights is not None and weights.dtype != np.float64:
-        prim.unsupported("a histogram with weights that are not float64")
-    a, even = common.flat(a), common.is_scalar(bins)
-    edges = _even_edges(a, common.integer(bins), range) if even else common.vector(bins)
-    prim.require(len(edges) > 1, NotImplementedError, "a histogram with no bins")
-    prim.require(~(edges[:-1] > edges[1:]).any(), ValueError, "`bins` must increase monotonically")
-    totals = np.zeros(len(edges) - 1, np.intp if weights is None else np.float64)
-    if even:
-        places = prim.tabulate(a.shape, np.intp, lambda i: _even_bin(edges, prim.load(a, i)))
-    else:
-        places = np.searchsorted(edges[1:-1], a, "right")
-    first, last = edges[0], edges[-1]
-    for i, x in enumerate(a):
-        if (x >= first) & (x <= last):
-            _add_at(totals, prim.load(places, (i,)), weights, i)
-    if common.flag(density):
-        return totals / np.diff(edges).astype(np.float64) / totals.sum(), edges
-    return totals, edges

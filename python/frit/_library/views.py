@@ -10,7 +10,7 @@ from frit import _primitives as prim
 from frit._primitives import Array
 
 from . import common
-from .common import ABSENT, Index, defines, methods
+from .common import Index, defines, methods
 
 
 @defines(np.shape)
@@ -112,7 +112,7 @@ def rollaxis(a: Array, axis: Any, start: Any = 0) -> Array:
     return moveaxis(a, k, before - 1 if k < before else before)
 
 
-@defines(np.squeeze, np.ndarray.squeeze)
+@defines(np.squeeze, *methods("squeeze"))
 def squeeze(a: Any, axis: Any = None) -> Any:
     array = prim.asarray(a)
     if axis is None:
@@ -217,9 +217,22 @@ def sliding_window_view(
     return prim.read_only(x)
 
 
+def _split_at(a: Array, cuts: Array, axis: int) -> list[Array]:
+    pieces, start = [], 0
+    for cut in cuts:
+        pieces.append(common.along(a, axis, slice(start, cut)))
+        start = common.integer(cut)
+    pieces.append(common.along(a, axis, slice(start, None)))
+    return pieces
+
+
 @defines(np.array_split)
 def array_split(ary: Array, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
     k = common.one_axis(axis, ary.ndim)
+    if isinstance(indices_or_sections, np.ndarray) and not common.is_short(
+        indices_or_sections.size
+    ):
+        return _split_at(ary, common.vector(indices_or_sections), k)
     if common.is_scalar(indices_or_sections):
         sections = prim.constant(common.integer(indices_or_sections))
         if sections <= 0:
@@ -270,10 +283,3 @@ def vsplit(ary: Array, indices_or_sections: Any) -> list[Array]:
 @defines(np.dsplit)
 def dsplit(ary: Array, indices_or_sections: Any) -> list[Array]:
     return _split_on(ary, indices_or_sections, 2, 3)
-
-
-@defines(np.ndarray.view)
-def view(a: Array, /, dtype: Any = ABSENT) -> Array:
-    if dtype is not ABSENT and (dtype is None or np.dtype(dtype) != a.dtype):
-        prim.unsupported("a view in another dtype")
-    return a[...]
