@@ -175,13 +175,13 @@ static void emit_matmul(frit_emitter *e, frit_node *s)
 {
     frit_type type = s->args[0]->type;
     const char *operands = operand_list(e, s);
-    int float_bytes =
-        e->uses_team && frit_dtype_in(type.dtype, FRIT_F) ? frit_dtypes[type.dtype].bytes : 0;
+    int float_bytes = frit_dtype_in(type.dtype, FRIT_F) ? frit_dtypes[type.dtype].bytes : 0;
 
     frit_emit_flush(e, s, false);
     frit_emit_thread_limit(e, s);
-    frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %zu));",
-              (int)type.dtype, float_bytes, type.rank, operands, e->source.kernels.count);
+    frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %d, %zu));",
+              (int)type.dtype, float_bytes, type.rank, operands, e->uses_team,
+              e->source.kernels.count);
     frit_line(&e->f->body, "FRIT_TRY(frit_burn(launch, &fuel, FRIT_FUEL / 4));");
     frit_emit_flush(e, s, true);
     FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s, -1});

@@ -122,9 +122,10 @@ typedef struct {
     /* Runs the task to its end, on as many threads as pay. */
     int (*parallel)(frit_launch *launch, const frit_task *task);
     int (*batch)(frit_launch *launch, const frit_batch_item items[], int count);
-    /* As the host's `matmul`, for floats of `bytes`. May also give FRIT_DECLINED. */
+    /* As the host's `matmul`, for floats of `bytes`. May also give FRIT_DECLINED, and more
+     * readily unless the kernel `uses_team` for other work. */
     int (*multiply)(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
-                    int kernel);
+                    frit_bool uses_team, int kernel);
     /* Called every million cycles or so; asks the host at a much lower rate. */
     int (*poll)(frit_launch *launch);
 } frit_services;

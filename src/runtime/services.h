@@ -38,7 +38,8 @@ void frit_await_bits(frit_launch *launch, _Atomic uint64_t *bits, uint64_t wante
 int frit_run_batch(frit_launch *launch, const frit_batch_item items[], int count);
 
 /* product.c */
-int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *operands, int kernel);
+int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
+                  frit_bool uses_team, int kernel);
 
 /* cpus.c */
 /* How many CPUs' worth of time the process may use, or zero if it has no quota. The arguments

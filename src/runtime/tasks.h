@@ -107,11 +107,11 @@ static inline int frit_run(frit_launch *launch, int64_t *fuel, frit_chunk *run,
 
 /* The runtime's own product where it has one, else the host's. */
 static inline int frit_matrix_product(frit_launch *launch, int dtype, int float_bytes, int rank,
-                                      const frit_slot *operands, int kernel)
+                                      const frit_slot *operands, frit_bool uses_team, int kernel)
 {
-    int status = float_bytes
-                     ? launch->services->multiply(launch, float_bytes, rank, operands, kernel)
-                     : FRIT_DECLINED;
+    int status = float_bytes ? launch->services->multiply(launch, float_bytes, rank, operands,
+                                                          uses_team, kernel)
+                             : FRIT_DECLINED;
     if (status != FRIT_DECLINED)
         return status;
     launch->product = kernel;

@@ -1,4 +1,4 @@
-"""Products of vectors and matrices. Small and skinny ones are inline; large ones go to BLAS."""
+"""Products of vectors and matrices. Small and skinny ones are inline; the rest are calls."""
 
 from __future__ import annotations
 
@@ -44,8 +44,10 @@ def _inner_length(m: int, n: int) -> int:
     return m if prim.is_constant(m) else n
 
 
-def _is_inline(a: Array, b: Array, inner: int) -> bool:
+def _is_inline(a: Array, b: Array, inner: int, shares_b: bool) -> bool:
     rows, columns = a.shape[-2], b.shape[-1]
+    if shares_b and not common.is_short(inner):
+        rows = common.product(a.shape[:-1])
     if a.dtype.kind not in "fc" or common.is_short(rows, 1) or common.is_short(columns, 1):
         return True
     if not common.is_short(inner):
@@ -59,9 +61,10 @@ def _matrix_product(a: Array, b: Array) -> Any:
     inner = _inner_length(a.shape[-1], b.shape[-2:][0])
     batch = prim.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     rows, columns = a.shape[-2:-1], b.shape[-1:] if b.ndim > 1 else ()
+    shares_b = b.ndim == 2
     if batch:
         a, b = [prim.broadcast_to(x, batch + x.shape[-2:]) if x.ndim > 1 else x for x in (a, b)]
-    if rows and columns and not _is_inline(a, b, inner):
+    if rows and columns and not _is_inline(a, b, inner, shares_b):
         return prim.matmul(a, b)
 
     def element(index: Index) -> Any:
