@@ -4,6 +4,7 @@
 
 #include "codegen/cache.h"
 #include "codegen/loader.h"
+#include "codegen/process.h"
 #include "codegen/toolchain.h"
 
 #include <errno.h>

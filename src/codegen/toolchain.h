@@ -1,4 +1,4 @@
-/* toolchain.h: finding the C compiler, and running it. */
+/* toolchain.h: which C compiler, with which flags and files. */
 #ifndef FRIT_CODEGEN_TOOLCHAIN_H
 #define FRIT_CODEGEN_TOOLCHAIN_H
 
@@ -20,11 +20,5 @@ const char *frit_toolchain_identity(frit_ctx *ctx, const frit_toolchain *toolcha
 /* Compiles the request's text inside `folder`, which is empty. Returns the library's path. */
 const char *frit_run_toolchain(frit_ctx *ctx, const frit_toolchain *toolchain,
                                const frit_compile_request *request, const char *folder);
-
-typedef enum { FRIT_WAIT_DONE, FRIT_WAIT_TIMED_OUT, FRIT_WAIT_INTERRUPTED } frit_wait_outcome;
-
-/* Polls `done` for as long as the settings and the user let a compiler run. */
-frit_wait_outcome frit_wait_for(const frit_ctx *ctx, const frit_settings *settings,
-                                bool (*done)(void *data), void *data);
 
 #endif
