@@ -6,6 +6,8 @@ Each workload outside class `mixed` runs on small inputs in three new processes,
 fills the cache. The least of the three is its figure.
 """
 
+import compileall
+import importlib.util
 import os
 import statistics
 import subprocess
@@ -32,6 +34,8 @@ def main():
     if sys.argv[1:2] == ["--one"]:
         return measure(*found[sys.argv[2]])
 
+    # As pip does. In a source tree under PYTHONDONTWRITEBYTECODE, nothing else would.
+    compileall.compile_dir(Path(importlib.util.find_spec("frit").origin).parent, quiet=1)
     added, imports = [], []
     with tempfile.TemporaryDirectory() as cache:
         for name in found:
@@ -45,6 +49,7 @@ def main():
             imports.append(min(float(run[1]) for run in runs[1:]))
             print(f"{name:34}{added[-1] * 1e3:8.1f} ms", flush=True)
     print(f"median first call {statistics.median(added) * 1e3:.1f} ms, ", end="")
+    print(f"worst {max(added) * 1e3:.1f} ms, ", end="")
     print(f"import {statistics.median(imports) * 1e3:.1f} ms")
 
 
