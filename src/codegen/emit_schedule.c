@@ -162,7 +162,7 @@ frit_node *frit_emit_tasks(frit_emitter *e, frit_node *first)
     if (e->options->preload_code == FRIT_PRELOAD_PER_FUNC)
         frit_line(&e->f->body, "frit_preload(%zu, %zu);", next_kernel, next_kernel + 1);
     if (count == 1)
-        frit_line(&e->f->body, "FRIT_TRY(frit_run(launch, &fuel, %s));", tasks[0].fields);
+        frit_line(&e->f->body, "FRIT_TRY(frit_run(launch, %s));", tasks[0].fields);
     else
         emit_batch(e, &batch, tasks);
     frit_emit_flush(e, first, true);

@@ -182,7 +182,6 @@ static void emit_matmul(frit_emitter *e, frit_node *s)
     frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %d, %zu));",
               (int)type.dtype, float_bytes, type.rank, operands, e->uses_team,
               e->source.kernels.count);
-    frit_line(&e->f->body, "FRIT_TRY(frit_burn(launch, &fuel, FRIT_FUEL / 4));");
     frit_emit_flush(e, s, true);
     FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s, -1});
 }

@@ -42,7 +42,7 @@ static inline size_t frit_bytes(size_t bytes, int64_t dim)
     return __builtin_mul_overflow(bytes, dim, &product) ? SIZE_MAX : product;
 }
 
-static inline int frit_replace(frit_launch *launch, frit_ref *slot, size_t bytes)
+FRIT_OUT_OF_LINE int frit_replace(frit_launch *launch, frit_ref *slot, size_t bytes)
 {
     frit_drop(launch, *slot);
     frit_buffer *buffer = launch->services->acquire(launch, bytes);

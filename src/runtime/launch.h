@@ -75,7 +75,7 @@ enum {
     FRIT_STATUS_HOST = -3, /* The host's `call` or `interrupted` asked to stop. */
 };
 
-enum { FRIT_MAX_DETAILS = 4 };
+enum { FRIT_MAX_DETAILS = 4, FRIT_FUEL = 1 << 20 /* Cycles between polls. */ };
 
 /* Runs iterations [begin, end) of a sub-kernel. `thread` is below `launch->threads`. */
 typedef void frit_chunk(const void *environment, int64_t begin, int64_t end, int thread);
@@ -153,7 +153,8 @@ struct frit_launch {
     void (*observe)(frit_launch *launch,
                     const frit_event *event); /* From any thread. May be null. */
 
-    int product; /* The number of the sub-kernel that the host's `matmul` is called for. */
+    int64_t fuel; /* Cycles that sub-kernels may take before the next poll. */
+    int product;  /* The number of the sub-kernel that the host's `matmul` is called for. */
 
     int failure; /* The graph's failure number, and the values for its message. */
     int64_t details[FRIT_MAX_DETAILS];

@@ -77,6 +77,7 @@ void frit_begin_launch(frit_launch *launch, const frit_host *host, const frit_sl
     launch->task_threads = 0;
     launch->all_take_part = 0;
     launch->observe = NULL;
+    launch->fuel = FRIT_FUEL;
     launch->product = FRIT_NO_KERNEL;
     launch->failure = 0;
     for (int i = 0; i < FRIT_MAX_DETAILS; i++)

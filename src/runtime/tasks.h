@@ -13,6 +13,10 @@
 #define FRIT_SUB_KERNEL static __attribute__((noinline))
 #endif
 
+/* For steps that a large kernel takes in many places, where inlining would double its compile time.
+ */
+#define FRIT_OUT_OF_LINE static __attribute__((noinline, unused))
+
 /* Cycles below which no team could help, so that a sub-kernel is simply called. */
 #ifndef FRIT_TINY_TASK
 #define FRIT_TINY_TASK 3000
@@ -27,7 +31,6 @@
     } while (0)
 
 enum {
-    FRIT_FUEL = 1 << 20,  /* Cycles between polls. */
     FRIT_LAP = 1 << 14,   /* Iterations of an innermost loop between looks at the fuel. */
     FRIT_STINT = 1 << 23, /* Cycles between polls within a piece of a reduction. */
     FRIT_PIECES = 64,     /* A reduction is cut alike for any number of threads. */
@@ -83,32 +86,24 @@ static inline int64_t frit_lap_end(int64_t index, int64_t end)
     return (uint64_t)end - (uint64_t)index > FRIT_LAP ? index + FRIT_LAP : end;
 }
 
-static inline int frit_run(frit_launch *launch, int64_t *fuel, frit_chunk *run,
-                           const void *environment, int64_t begin, int64_t end, int64_t grain,
-                           double cycles, int kernel)
+FRIT_OUT_OF_LINE int frit_run(frit_launch *launch, frit_chunk *run, const void *environment,
+                              int64_t begin, int64_t end, int64_t grain, double cycles, int kernel)
 {
     if (begin >= end)
         return 0;
-    if (cycles < FRIT_TINY_TASK) {
+    if (cycles < FRIT_TINY_TASK)
         run(environment, begin, end, 0);
-        *fuel -= FRIT_TINY_TASK;
-        return 0;
-    }
-    frit_task task = {.run = run,
-                      .environment = environment,
-                      .begin = begin,
-                      .end = end,
-                      .grain = grain,
-                      .cycles = cycles,
-                      .kernel = kernel};
-    FRIT_TRY(launch->services->parallel(launch, &task));
-    return frit_burn(launch, fuel, cycles < FRIT_FUEL ? (int64_t)cycles : FRIT_FUEL);
+    else
+        FRIT_TRY(launch->services->parallel(
+            launch, &(frit_task){run, environment, begin, end, grain, cycles, kernel}));
+    return frit_burn(launch, &launch->fuel, cycles < FRIT_FUEL ? (int64_t)cycles : FRIT_FUEL);
 }
 
 /* The runtime's own product where it has one, else the host's. */
-static inline int frit_matrix_product(frit_launch *launch, int dtype, int float_bytes, int rank,
-                                      const frit_slot *operands, frit_bool uses_team, int kernel)
+FRIT_OUT_OF_LINE int frit_matrix_product(frit_launch *launch, int dtype, int float_bytes, int rank,
+                                         const frit_slot *operands, frit_bool uses_team, int kernel)
 {
+    FRIT_TRY(frit_burn(launch, &launch->fuel, FRIT_FUEL / 4));
     int status = float_bytes ? launch->services->multiply(launch, float_bytes, rank, operands,
                                                           uses_team, kernel)
                              : FRIT_DECLINED;
