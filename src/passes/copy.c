@@ -191,6 +191,14 @@ void frit_bind_results(frit_copier *c, const frit_node *construct, frit_node *co
     }
 }
 
+void frit_end_versions(frit_copier *c, frit_node *branch, const frit_node *original)
+{
+    frit_end(&c->b, branch);
+    FRIT_FOR_EACH (result, original->results)
+        frit_add_result(&c->b, branch, (*result)->type, (*result)->range);
+    frit_bind_results(c, original, branch->results.items);
+}
+
 /* Copies `region` in line, as the body of a block. */
 static void copy_block(frit_copier *c, const frit_node *construct, const frit_region *region)
 {

@@ -83,6 +83,9 @@ frit_node **frit_combine(frit_copier *c, const frit_node *each, frit_node *const
 /* Null `values` are the results of an `each` with no iterations. */
 void frit_bind_results(frit_copier *c, const frit_node *construct, frit_node *const values[]);
 
+/* Ends an `if` whose arms both jump with the results of `original`, and binds those to its own. */
+void frit_end_versions(frit_copier *c, frit_node *branch, const frit_node *original);
+
 /* Gives the nodes made next an origin that records `step`. */
 void frit_record_step(frit_copier *c, const frit_node *original, frit_step step);
 

@@ -30,6 +30,7 @@ bool frit_flatten_nests(frit_graph *g);
 bool frit_strip_loops(frit_graph *g);
 bool frit_pack_operands(frit_graph *g);
 bool frit_widen_outer_loops(frit_graph *g);
+bool frit_version_brief_loops(frit_graph *g);
 bool frit_block_sums(frit_graph *g);
 bool frit_carry_recurrences(frit_graph *g);
 bool frit_swap_buffers(frit_graph *g);

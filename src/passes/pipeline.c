@@ -41,6 +41,7 @@ static const pass PASSES[] = {
     {"recur", frit_carry_recurrences, 1},
     {"pack", frit_pack_operands, 1},
     {"tile", frit_tile_nests, 1},
+    {"brief", frit_version_brief_loops, 1},
     {"block", frit_block_sums, 1},
     {"widen", frit_widen_outer_loops, 2},
     {"release", frit_plan_releases, 1},

@@ -68,10 +68,7 @@ static bool version_statement(frit_copier *c, frit_node *nest)
     copy_arm(c, nest, branch, steps);
     frit_begin_else(b, branch);
     copy_arm(c, nest, branch, (frit_nodes){0});
-    frit_end(b, branch);
-    FRIT_FOR_EACH (result, nest->results)
-        frit_add_result(b, branch, (*result)->type, (*result)->range);
-    frit_bind_results(c, nest, branch->results.items);
+    frit_end_versions(c, branch, nest);
     return true;
 }
 

@@ -6,10 +6,10 @@
 #ifndef FRIT_RUNTIME_KERNEL_H
 #define FRIT_RUNTIME_KERNEL_H
 
-/* These turn selects into branches, which then keep a loop from vectorising. Before version 12, the
- * pragma would also reset the command line's flags. */
+/* The first two turn selects into branches, which then keep a loop from vectorising. Before version
+ * 12, the pragma would also reset the command line's flags. */
 #if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC optimize("no-thread-jumps", "no-tree-pre")
+#pragma GCC optimize("no-thread-jumps", "no-tree-pre", "align-loops=32")
 #endif
 
 #include "launch.h"

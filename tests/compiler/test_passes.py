@@ -391,6 +391,18 @@ def operand_that_is_never_reached(a, w, j):
     return out
 
 
+# brief
+
+
+@row("n", sizes=((40, 0), (2100, 0), (2, 0)))
+def slices_that_grow_long(a):
+    total = 0.0
+    for i in range(0, len(a), 7):
+        total += a[:i].sum()
+        a[i + 1 : len(a) - 5] += 1
+    return total
+
+
 # block
 
 
