@@ -216,6 +216,12 @@ static void call_on_strip(stripper *p, frit_node *call)
     p->homes[call->id] = (home){.array = args[0]};
 }
 
+static void end_stage_with(stripper *p, frit_node *operand)
+{
+    in_lane(p, operand);
+    close_stage(p);
+}
+
 /* Makes the calls that `value` needs, as far as they can be made before `user`. Before a loop,
  * also computes whatever else it would repeat. */
 static void prepare(stripper *p, const frit_node *user, frit_node *value)
@@ -231,6 +237,8 @@ static void prepare(stripper *p, const frit_node *user, frit_node *value)
         FRIT_PUSH(p->copier.b.graph->ctx, p->deferred, value);
     else if (frit_is_strip_call(p->copier.b.graph, p->each, value))
         call_on_strip(p, value);
+    else if (frit_starts_stage(p->copier.b.graph, p->each, value))
+        end_stage_with(p, value->args[0]);
     else if (frit_is_loop(user) && is_worth_keeping(value))
         in_lane(p, value);
 }

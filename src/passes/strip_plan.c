@@ -13,6 +13,9 @@ enum {
     SHORTEST = 6,
     LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
     MASKED_COST = 4,
+    LONG_FUNCTION = 12, /* The cost of `exp`. */
+    LONG_CHAIN = 5,
+    FEWEST_CUT = 64,
 };
 
 static bool is_shift_or_mask(const frit_node *division)
@@ -73,6 +76,35 @@ bool frit_is_narrow_mask(const frit_memory *m, frit_node *each, frit_node *s)
            (s->op == FRIT_OP_STORE ? can_wait(m, each, s) : is_first(m, each, s));
 }
 
+static int64_t chain_cost(const frit_node *loop, const frit_node *value, int64_t budget)
+{
+    if (value->anchor == value || budget <= 0 || !frit_varies(loop, value) ||
+        !frit_dtype_in(value->type.dtype, FRIT_F))
+        return 0;
+    int64_t cost = FRIT_MAX(frit_ops[value->op].cost, 1), longest = 0;
+    for (int i = 0; i < value->nargs; i++)
+        longest = FRIT_MAX(longest, chain_cost(loop, value->args[i], budget - cost));
+    return cost + longest;
+}
+
+bool frit_starts_stage(frit_graph *g, const frit_node *each, frit_node *value)
+{
+    const frit_op_info *info = &frit_ops[value->op];
+    return info->cost >= LONG_FUNCTION && !info->strip &&
+           frit_dtype_in(value->type.dtype, FRIT_F) &&
+           chain_cost(each, value->args[0], LONG_CHAIN) >= LONG_CHAIN &&
+           frit_estimated_trips(g, each) >= FEWEST_CUT && frit_depends_on(g, value, each->index);
+}
+
+static bool holds_long_chain(frit_graph *g, const frit_node *each)
+{
+    frit_nodes values = frit_holds_flat_body(each) ? frit_varying_values(g, each) : (frit_nodes){0};
+    FRIT_FOR_EACH (value, values)
+        if (frit_starts_stage(g, each, *value))
+            return true;
+    return false;
+}
+
 static bool can_widen(const frit_memory *m, const frit_node *each, const frit_node *alloc)
 {
     double size = 1;
@@ -123,7 +155,8 @@ int64_t frit_strip_width(const frit_memory *m, frit_node *each)
     if (!can_strip(m, each))
         return 0;
 
-    int64_t width = frit_holds_strip_calls(g, each, each) ? CALL_STRIP : 0;
+    int64_t width =
+        frit_holds_strip_calls(g, each, each) || holds_long_chain(g, each) ? CALL_STRIP : 0;
     double inner_cycles = 0;
     bool interchanges = false;
     FRIT_STATEMENTS (s, each->body) {

@@ -14,6 +14,10 @@ int64_t frit_strip_width(const frit_memory *m, frit_node *each);
 bool frit_is_strip_call(frit_graph *g, const frit_node *each, frit_node *value);
 bool frit_holds_strip_calls(frit_graph *g, const frit_node *each, const frit_node *loop);
 
+/* Whether the value is an inline function, such as `exp`, of a long chain of arithmetic. In one
+ * stage the two would be too long for the processor to overlap iterations. */
+bool frit_starts_stage(frit_graph *g, const frit_node *each, frit_node *value);
+
 /* C compilers unroll a loop until its narrowest type fills a vector: eightfold for a mask among
  * doubles. So such loads are widened in a first stage, and such stores narrowed in a last. */
 bool frit_is_narrow_mask(const frit_memory *m, frit_node *each, frit_node *s);
