@@ -38,10 +38,14 @@ FRIT_INLINE frit_bool FN(is_usual_logaddexp)(REAL x, REAL y)
     return !((larger > (REAL)-1.4) & (larger < 0));
 }
 
-FRIT_INLINE REAL FN(usual_logaddexp)(REAL x, REAL y)
+FRIT_INLINE FN(pair) FN(begin_logaddexp)(REAL x, REAL y)
 {
-    REAL distance = FN(choose)(x == y, 0, FN(abs)(x - y));
-    return FN(greater)(x, y) + FN(log1p_in_range)(FN(exp)(-distance));
+    return (FN(pair)){FN(exp)(-FN(choose)(x == y, 0, FN(abs)(x - y))), 0};
+}
+
+FRIT_INLINE REAL FN(end_logaddexp)(REAL x, REAL y, FN(pair) ratio)
+{
+    return FN(greater)(x, y) + FN(log1p_in_range)(ratio.high);
 }
 
 FRIT_INLINE REAL FN(usual_asinh)(REAL x)

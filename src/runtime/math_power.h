@@ -1,11 +1,6 @@
 /* math_power.h: powers, roots, remainders and the rest that need exact products. See math_strips.h.
  */
 
-/* A number with about twice the usual precision. */
-typedef struct {
-    REAL high, low;
-} FN(pair);
-
 /* a + b, exactly. Unless a is zero, b must not be larger. */
 FRIT_INLINE FN(pair) FN(exact_sum)(REAL a, REAL b)
 {
@@ -59,13 +54,16 @@ FRIT_INLINE frit_bool FN(is_usual_pow)(REAL x, REAL y)
     return (b <= 64) & is_real & (is_normal | ((x == 0) & (y > 0)));
 }
 
-FRIT_INLINE REAL FN(usual_pow)(REAL x, REAL y)
+FRIT_INLINE FN(pair) FN(begin_pow)(REAL x, REAL y)
 {
     FN(pair) log = FN(precise_log)(FN(abs)(x));
     FN(pair) product = FN(exact_product)(y, log.high);
-    product.low = FMA(y, log.low, product.low);
-    REAL power = FN(choose)(x == 0, 0, FN(precise_exp)(product));
+    return (FN(pair)){product.high, FMA(y, log.low, product.low)};
+}
 
+FRIT_INLINE REAL FN(end_pow)(REAL x, REAL y, FN(pair) exponent)
+{
+    REAL power = FN(choose)(x == 0, 0, FN(precise_exp)(exponent));
     REAL rounded = y + ROUNDER;
     REAL sign_if_whole = FN(from_bits)(FN(to_bits)(x) & FN(to_bits)(rounded) << SIGN_SHIFT);
     return FN(flip_sign)(power, FN(choose)(y == rounded - ROUNDER, sign_if_whole, 0));

@@ -6,6 +6,11 @@
  */
 #include "math_reference.h"
 
+/* A number with about twice the usual precision. */
+typedef struct {
+    REAL high, low;
+} FN(pair);
+
 #if FRIT_HAS_FMA
 #include "math_exp.h"
 #include "math_log.h"
@@ -40,33 +45,58 @@
         }                                                                    \
     }
 
-#if FRIT_HAS_FMA
-#define VECTOR_OP(name, arity, reference, is_usual)                          \
+#define USUAL_OR_NOT(name, arity, reference, is_usual, usual)                \
     static inline __attribute__((unused)) REAL FN(name)(PARAMETERS_##arity)  \
     {                                                                        \
         if (__builtin_expect(is_usual, 1))                                   \
-            return FN(usual_##name) ARGUMENTS_##arity;                       \
+            return usual;                                                    \
         return reference ARGUMENTS_##arity;                                  \
+    }
+
+#define RUN_STRIP(arity, reference, is_usual, usual)                         \
+    BITS rare = 0;                                                           \
+    _Pragma("omp simd reduction(+: rare)")                                   \
+    for (int64_t i = 0; i < count; i++) {                                    \
+        ELEMENTS_##arity;                                                    \
+        out[i] = usual;                                                      \
+        rare += (is_usual) ? 0 : 1;                                          \
     }                                                                        \
-    STRIP(name, arity)                                                       \
-    {                                                                        \
-        BITS rare = 0;                                                       \
-        _Pragma("omp simd reduction(+: rare)")                               \
-        for (int64_t i = 0; i < count; i++) {                                \
-            ELEMENTS_##arity;                                                \
-            out[i] = FN(usual_##name) ARGUMENTS_##arity;                     \
-            rare += (is_usual) ? 0 : 1;                                      \
-        }                                                                    \
-        for (int64_t i = 0; rare && i < count; i++) {                        \
-            ELEMENTS_##arity;                                                \
-            if (!(is_usual))                                                 \
-                out[i] = reference ARGUMENTS_##arity;                        \
-        }                                                                    \
+    for (int64_t i = 0; rare && i < count; i++) {                            \
+        ELEMENTS_##arity;                                                    \
+        if (!(is_usual))                                                     \
+            out[i] = reference ARGUMENTS_##arity;                            \
+    }
+
+#if FRIT_HAS_FMA
+#define VECTOR_OP(name, arity, reference, is_usual)                                     \
+    USUAL_OR_NOT(name, arity, reference, is_usual, FN(usual_##name) ARGUMENTS_##arity)  \
+    STRIP(name, arity)                                                                  \
+    {                                                                                   \
+        RUN_STRIP(arity, reference, is_usual, FN(usual_##name) ARGUMENTS_##arity)       \
+    }
+
+/* In one loop, the two halves would be too long a chain for the processor to overlap iterations. */
+#define STAGED_OP(name, arity, reference, is_usual)                                              \
+    USUAL_OR_NOT(name, 2, reference, is_usual, FN(end_##name)(x, y, FN(begin_##name)(x, y)))     \
+    STRIP(name, 2)                                                                               \
+    {                                                                                            \
+        REAL lows[STAGE];                                                                        \
+        for (; count > STAGE; count -= STAGE, out += STAGE, xs += STAGE, ys += STAGE)            \
+            STRIP_FN(name)(out, xs, ys, STAGE);                                                  \
+        _Pragma("omp simd")                                                                      \
+        for (int64_t i = 0; i < count; i++) {                                                    \
+            FN(pair) half = FN(begin_##name)(xs[i], ys[i]);                                      \
+            out[i] = half.high;                                                                  \
+            lows[i] = half.low;                                                                  \
+        }                                                                                        \
+        RUN_STRIP(2, reference, is_usual, FN(end_##name)(x, y, ((FN(pair)){out[i], lows[i]})))   \
     }
 #else
 #define VECTOR_OP(name, arity, reference, is_usual) SCALAR_OP(name, arity, reference)
+#define STAGED_OP VECTOR_OP
 #endif
 
+#define STAGE 256
 #define ALWAYS 1
 #define BELOW(limit) (!(FN(abs)(x) >= (limit))) /* A NaN passes through these. */
 
@@ -83,11 +113,11 @@ VECTOR_OP(erfc,      1,    LIBM(erfc),              BELOW(0x1p60f))
 VECTOR_OP(log2,      1,    LIBM(log2),              ALWAYS)
 VECTOR_OP(log10,     1,    LIBM(log10),             ALWAYS)
 VECTOR_OP(log1p,     1,    LIBM(log1p),             (x > -1) & (x < 0x1p120f))
-VECTOR_OP(logaddexp, 2,    FN(reference_logaddexp), FN(is_usual_logaddexp)(x, y))
+STAGED_OP(logaddexp, 2,    FN(reference_logaddexp), FN(is_usual_logaddexp)(x, y))
 VECTOR_OP(asinh,     1,    LIBM(asinh),             BELOW(0x1p60f))
 VECTOR_OP(acosh,     1,    LIBM(acosh),             (x >= 1) & (x < 0x1p60f))
 VECTOR_OP(atanh,     1,    LIBM(atanh),             BELOW(1))
-VECTOR_OP(pow,       2,    LIBM(pow),               FN(is_usual_pow)(x, y))
+STAGED_OP(pow,       2,    LIBM(pow),               FN(is_usual_pow)(x, y))
 VECTOR_OP(cbrt,      1,    LIBM(cbrt),              FN(is_moderate)(x))
 VECTOR_OP(hypot,     2,    LIBM(hypot),             FN(is_usual_hypot)(x, y))
 VECTOR_OP(fmod,      2,    LIBM(fmod),              FN(is_usual_division)(x, y))
@@ -108,6 +138,10 @@ SCALAR_OP(digamma,   1,    frit_reference_digamma)
 #pragma GCC diagnostic pop
 
 #undef VECTOR_OP
+#undef STAGED_OP
+#undef STAGE
+#undef RUN_STRIP
+#undef USUAL_OR_NOT
 #undef SCALAR_OP
 #undef STRIP
 #undef PARAMETERS_1
