@@ -95,7 +95,7 @@ fuzz: $(VENV)/ready
 	$(RUN) cmake --build build/fuzz --target $(FUZZERS)
 	cd build/fuzz && for name in $(FUZZERS); do mkdir -p corpus/$$name && \
 		./$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 corpus/$$name \
-			../../tests/fuzz/seeds ../../tests/c/data || exit; done
+			../../tests/$$([ $$name = fuzz_ir ] && echo c/data || echo fuzz/seeds) || exit; done
 
 # The inner loop, with your own cmake, ninja and NumPy
 
