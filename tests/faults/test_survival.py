@@ -147,6 +147,33 @@ def test_a_failed_allocation_raises_and_leaks_nothing(run):
     assert run(script) == "100 True 1000000.0"
 
 
+def test_each_of_pythons_allocations_may_fail_in_a_first_call(run):
+    pytest.importorskip("_testcapi")
+    script = """
+        import _testcapi, itertools
+
+        def f(a, k):
+            return {"x": (a * a + k)[1:], "k": [k + 1]}
+
+        a = np.arange(8.0)
+        expected = repr(frit.jit(f, fullgraph=True)(a, 1000))
+        last_failure = 0
+        for victim in itertools.takewhile(lambda n: n < last_failure + 200, itertools.count()):
+            jitted = frit.jit(f, fullgraph=True)
+            try:
+                _testcapi.set_nomemory(victim, victim + 1)
+                result = jitted(a, 1000)
+            except Exception:  # CPython itself does not always make it a MemoryError.
+                last_failure = victim
+                continue
+            finally:
+                _testcapi.remove_mem_hooks()
+            assert repr(result) == expected, victim
+        print(last_failure > 0, expected == repr(f(a, 1000)))
+    """
+    assert run(script) == "True True"
+
+
 def test_the_interpreter_exits_while_kernels_run(run):
     script = """
         import threading
