@@ -24,6 +24,7 @@ const frit_value *frit_defining_function(const frit_value *function);
 /* Arguments that do not bind to a definition are a break that names `replaced`. */
 const frit_value *frit_inline(frit_eval *ev, const frit_value *function, const frit_args *args,
                               const char *replaced);
+const frit_value *frit_generator_function(const frit_value *generator);
 /* Gives what it returns, if it runs to its end on some path. */
 const frit_value *frit_run_generator(frit_eval *ev, const frit_value *generator,
                                      const frit_consumer *consumer);

@@ -124,6 +124,14 @@ static const frit_value *set_add(frit_eval *ev, const frit_args *args)
     return frit_none_if(ev, set && frit_add_to_set(ev, set->self, args->values[1]));
 }
 
+/* Removals change the order of a set in ways that its keys do not tell. A hash table has none. */
+static const frit_value *set_remove(frit_eval *ev, const frit_args *args)
+{
+    frit_object *set = self_of(ev, args, &PySet_Type);
+    frit_break(ev, FRIT_BREAK_UNSUPPORTED, "removing an item from this set");
+    return set && set->maker ? frit_suggest(ev, &set->maker->run_time_keys) : NULL;
+}
+
 const frit_builtin frit_container_builtins[] = {
     {"len", call_len, 1, 1},
     {"slice", call_slice, 1, 3},
@@ -139,5 +147,7 @@ const frit_builtin frit_container_builtins[] = {
     {"dict.get", dict_get, 2, 3},
     {"set", call_set, 0, 1},
     {"set.add", set_add, 2, 2},
+    {"set.remove", set_remove, 2, 2},
+    {"set.discard", set_remove, 2, 2},
     {0},
 };

@@ -176,6 +176,11 @@ const frit_value *frit_inline(frit_eval *ev, const frit_value *function, const f
     return frit_iterator_value(ev, FRIT_ITERATOR_GENERATOR, FRIT_ITEMS(state, function, locals));
 }
 
+const frit_value *frit_generator_function(const frit_value *generator)
+{
+    return generator->items[GENERATOR_FUNCTION];
+}
+
 const frit_value *frit_run_generator(frit_eval *ev, const frit_value *generator,
                                      const frit_consumer *consumer)
 {

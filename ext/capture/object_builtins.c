@@ -2,13 +2,30 @@
 #include "capture/attribute.h"
 #include "capture/builtins.h"
 #include "capture/call.h"
+#include "capture/iterator.h"
 
 /* Types */
 
+/* A generator or function that a definition made stands for an object of some other class. */
+static bool is_disguised(const frit_value *x)
+{
+    const frit_value *function = frit_is_generator(x) ? frit_generator_function(x) : x;
+    return (function != x || x->kind == FRIT_VALUE_FUNCTION) &&
+           frit_defining_function(function)->kind == FRIT_VALUE_CONSTANT;
+}
+
+static PyTypeObject *type_seen(frit_eval *ev, const frit_value *value)
+{
+    if (!(value = frit_force(ev, value)))
+        return NULL;
+    if (!frit_in_library(ev) && is_disguised(value))
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "the type of this iterator or callable");
+    return frit_apparent_type(ev, value);
+}
+
 static const frit_value *call_type(frit_eval *ev, const frit_args *args)
 {
-    const frit_value *x = frit_force(ev, args->values[0]);
-    return x ? frit_constant_value(ev, (PyObject *)frit_apparent_type(ev, x)) : NULL;
+    return frit_constant_value(ev, (PyObject *)type_seen(ev, args->values[0]));
 }
 
 /* 1, 0, or -1 once it has stopped. */
@@ -38,8 +55,8 @@ static int is_subclass(frit_eval *ev, PyTypeObject *type, const frit_value *clas
 
 static const frit_value *call_isinstance(frit_eval *ev, const frit_args *args)
 {
-    const frit_value *x = frit_force(ev, args->values[0]);
-    int is = x ? is_subclass(ev, frit_apparent_type(ev, x), args->values[1]) : -1;
+    PyTypeObject *type = type_seen(ev, args->values[0]);
+    int is = type ? is_subclass(ev, type, args->values[1]) : -1;
     return is < 0 ? NULL : frit_bool_value(ev, is);
 }
 

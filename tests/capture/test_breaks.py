@@ -112,6 +112,7 @@ BREAKS = [
         lambda a: list(zip(a, itertools.count(), strict=True)),
         "a generator is advanced one item at a time",
     ),
+    (lambda a: isinstance(map(abs, a), map), "the type of this iterator"),
     (handled, "inside a 'try' block"),
     (managed, "context manager"),
     (consumed_twice, "a generator is used a second time"),

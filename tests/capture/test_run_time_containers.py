@@ -55,6 +55,14 @@ def test_set_with_run_time_keys(keys):
 
 
 @twins(INTS, MANY)
+def test_removing_from_a_set(keys):
+    left = {1, 2, 7}
+    left.discard(1)
+    left.remove(keys[0])
+    return len(left), 7 in left
+
+
+@twins(INTS, MANY)
 def test_defaultdict_and_counter(keys):
     groups, log = defaultdict(list), defaultdict(float)
     for position, k in enumerate(keys):

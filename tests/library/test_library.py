@@ -103,6 +103,7 @@ def test_scalar_rows_match_python(group, values):
         "a.reshape(-1, order='A')",
         "np.histogram(v, 'auto')",
         "a.view(bool)",
+        "np.eye(3, order='K')",
         "after(np.broadcast_arrays(v, a)[0], lambda t: t.fill(0))",
         "np.mean(a, 0, out=np.empty(4, np.float32))",
         "np.einsum('ij,j', a, v, dtype=np.float32, casting='unsafe')",

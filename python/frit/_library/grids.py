@@ -23,6 +23,10 @@ def _steps(start: Any, stop: Any, step: Any) -> int:
     if _is_integer(start) and _is_integer(stop) and _is_integer(step):
         if not common.is_python_scalar(step):
             prim.require(step != 0, NotImplementedError, "a step of zero")
+        wraps = any(isinstance(x, np.integer) and x.dtype != np.int64 for x in (start, stop))
+        if wraps and not (prim.is_constant(start) and start == 0):  # NumPy subtracts them as given.
+            exact = int(stop - start) == int(stop) - int(start)
+            prim.require(exact, NotImplementedError, "the span of np.arange wraps")
         return max(-((int(start) - int(stop)) // int(step)), 0)
     span = stop - start
     ratio = np.float64(span / step)

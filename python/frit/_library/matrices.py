@@ -20,6 +20,8 @@ def _offset_from_diagonal(rows: Any, columns: Any) -> Array:
 
 @defines(np.eye)
 def eye(N: Any, M: Any = None, k: Any = 0, dtype: Any = float, order: Any = "C") -> Array:
+    if order not in ("C", "F"):
+        prim.unsupported("an order other than 'C' or 'F'")
     return (_offset_from_diagonal(N, M) == common.integer(k)).astype(dtype, order)
 
 
