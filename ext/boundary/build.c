@@ -122,6 +122,19 @@ static PyObject *build_records(frit_unpacker *u, const frit_result *result)
     return list;
 }
 
+static PyObject *build_shared_records(frit_unpacker *u, const frit_result *result)
+{
+    if (!u->shared_lists && !(u->shared_lists = PyDict_New()))
+        return NULL;
+    PyObject *address = PyLong_FromVoidPtr(frit_read(u, &result->datum).ref.buffer);
+    PyObject *list = address ? Py_XNewRef(PyDict_GetItem(u->shared_lists, address)) : NULL;
+    if (address && !list && (list = build_records(u, result)) &&
+        PyDict_SetItem(u->shared_lists, address, list) < 0)
+        Py_CLEAR(list);
+    Py_XDECREF(address);
+    return list;
+}
+
 static PyObject *build_call(frit_unpacker *u, const frit_result *result)
 {
     PyObject *parts = build_tuple(u, result, 0);
@@ -159,7 +172,7 @@ static PyObject *build_anew(frit_unpacker *u, const frit_result *result)
     case FRIT_TEMPLATE_CONTAINER:
         return build_container(u, result);
     case FRIT_TEMPLATE_RECORDS:
-        return build_records(u, result);
+        return (result->shared ? build_shared_records : build_records)(u, result);
     case FRIT_TEMPLATE_CHOICE:
         return frit_build(u, result->parts.items[frit_read(u, &result->datum).i64]);
     case FRIT_TEMPLATE_CALL:
@@ -218,6 +231,7 @@ void frit_unpacker_finish(frit_unpacker *u, const frit_boundary *bd)
 {
     for (size_t k = 0; k < bd->results.count; k++)
         Py_XDECREF(u->built[k]);
+    Py_XDECREF(u->shared_lists);
     if (u->loans)
         frit_settle_loans(u);
 }

@@ -85,9 +85,10 @@ void frit_result_add(frit_boundary *bd, frit_result *container, frit_result *ite
     FRIT_PUSH(frit_lasting(bd), container->parts, item);
 }
 
-frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item)
+frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item, bool shared)
 {
-    frit_result *records = add_result(bd, (frit_result){FRIT_TEMPLATE_RECORDS, .datum = list});
+    frit_result *records =
+        add_result(bd, (frit_result){FRIT_TEMPLATE_RECORDS, .datum = list, .shared = shared});
     frit_result_add(bd, records, item);
     return records;
 }

@@ -76,8 +76,10 @@ frit_result *frit_result_container(frit_boundary *bd, frit_container kind);
 void frit_result_add(frit_boundary *bd, frit_result *container, frit_result *item);
 
 /* A Python list with one `item` for each record of a run-time list. A template that holds a local
- * datum, at any depth, is built anew for each record. */
-frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item);
+ * datum, at any depth, is built anew for each record. All `shared` templates that meet one
+ * run-time list give one Python list. */
+frit_result *frit_result_records(frit_boundary *bd, frit_datum list, frit_result *item,
+                                 bool shared);
 
 /* The option that the i64 in `tag` numbers. Options that are never chosen may be null. */
 frit_result *frit_result_choice(frit_boundary *bd, frit_datum tag, int count,

@@ -28,7 +28,7 @@ struct frit_result {
 
     frit_datum datum; /* A scalar, ref, list or tag. */
     frit_dtype dtype;
-    bool python;
+    bool python, shared;
     int rank, flags;
     frit_datum *dims, *strides;
 };
@@ -45,7 +45,8 @@ typedef struct {
     frit_launch *launch;
     const frit_slot *locals;
     bool in_record;
-    PyObject **built; /* By template number: null, or a reference. */
+    PyObject **built;       /* By template number: null, or a reference. */
+    PyObject *shared_lists; /* Null, or a dict by the address of their records. */
 
     PyObject **owners; /* Points at null, or a list of what must outlive the kernel. */
 

@@ -1,6 +1,7 @@
 /* export.c: from values to the templates that rebuild them in Python. */
 #include "capture/attribute.h"
 #include "capture/dict.h"
+#include "capture/list.h"
 #include "capture/records.h"
 #include "capture/stores.h"
 #include "capture/wide_ints.h"
@@ -64,22 +65,23 @@ static frit_result *new_container(frit_export *x, frit_container kind, PyObject 
 }
 
 /* An item is read in a region that belongs to no graph, and each `get` there names a field. */
-static frit_result *export_records(frit_export *x, const frit_value *records)
+static frit_result *export_records(frit_export *x, const frit_value *records, bool shared)
 {
     frit_eval *ev = x->ev;
-    if (!records->element)
+    if (!records->element && !shared)
         return new_container(x, FRIT_CONTAINER_LIST, NULL);
     frit_datum list = export_node(x, records->node);
     frit_builder cursor = *ev->b;
     const frit_region *outer = x->record;
     x->record = ev->b->region = FRIT_NEW(ev->ctx, frit_region, 1);
     ev->b->before = NULL;
-    const frit_value *item = frit_records_get(ev, records, frit_int(ev->b, 0));
+    const frit_value *item =
+        records->element ? frit_records_get(ev, records, frit_int(ev->b, 0)) : frit_none_value(ev);
     *ev->b = cursor;
 
     frit_result *result = item ? frit_export_with(x, item) : NULL;
     x->record = outer;
-    return result ? frit_result_records(ev->boundary, list, result) : NULL;
+    return result ? frit_result_records(ev->boundary, list, result, shared) : NULL;
 }
 
 frit_result *frit_export_contents(frit_export *x, const frit_value *contents)
@@ -87,7 +89,7 @@ frit_result *frit_export_contents(frit_export *x, const frit_value *contents)
     if (!(contents = frit_force(x->ev, contents)))
         return NULL;
     if (contents->kind == FRIT_VALUE_RECORDS)
-        return export_records(x, contents);
+        return export_records(x, contents, false);
     return add_items(x, new_container(x, FRIT_CONTAINER_LIST, NULL), contents);
 }
 
@@ -131,17 +133,16 @@ static frit_result *export_instance(frit_export *x, frit_object *instance)
     return whole;
 }
 
-/* Whether Python would get two objects where the program has one. */
-static bool may_lose_identity(frit_export *x, const frit_object *object)
+/* An object of which Python would get two where the program has one; or null. */
+static const frit_object *split_identity(frit_export *x, const frit_object *object)
 {
-    if (!object->frozen || object->type == &PyTuple_Type)
-        return object->repeats;
+    if (object->repeated || !object->frozen || object->type == &PyTuple_Type || frit_sharer(object))
+        return object->repeated;
     FRIT_FOR_EACH (other, x->copies)
-        if (other->object->type == object->type &&
-            frit_sharer(other->object) == frit_sharer(object) && !(x->record && other->in_record))
-            return true;
+        if (other->object->type == object->type && !(x->record && other->in_record))
+            return object;
     FRIT_PUSH(x->ev->ctx, x->copies, (frit_exported_copy){object, x->record});
-    return false;
+    return NULL;
 }
 
 static frit_result *export_object(frit_export *x, frit_object *object)
@@ -149,8 +150,11 @@ static frit_result *export_object(frit_export *x, frit_object *object)
     const frit_value *contents = object->contents.value;
     if (object->kind == FRIT_OBJECT_INSTANCE && contents->kind == FRIT_VALUE_SCALAR)
         return frit_result_held(x->ev->boundary, export_node(x, contents->node));
-    if (may_lose_identity(x, object))
-        return frit_break(x->ev, FRIT_BREAK_ESCAPES, "an object that a loop has put in two places");
+    const frit_object *split = split_identity(x, object);
+    if (split) {
+        frit_break(x->ev, FRIT_BREAK_ESCAPES, "an object that a loop has put in two places");
+        return frit_suggest_sharing(x->ev, split);
+    }
     object->published = x->has_object = true;
     if (object->kind == FRIT_OBJECT_DICT)
         return export_dict(x, object);
@@ -162,6 +166,8 @@ static frit_result *export_object(frit_export *x, frit_object *object)
         frit_result *class = frit_result_constant(bd, (PyObject *)&PyTuple_Type);
         return items ? frit_result_call(bd, class, 1, &items, NULL) : NULL;
     }
+    if (frit_sharer(object))
+        return export_records(x, contents, true);
     if (contents->kind != FRIT_VALUE_TUPLE)
         return remember(x, object->self, frit_export_contents(x, contents));
     frit_result *list = remember(x, object->self, new_container(x, FRIT_CONTAINER_LIST, NULL));

@@ -44,8 +44,8 @@ struct frit_object {
     /* These hold for all paths. */
     bool frozen;    /* It has been copied, so a change would reach only one of its names. */
     bool published; /* One of the caller's objects may refer to it. */
-    bool repeats;   /* A run-time list that may hold one object twice. */
     bool written;
+    const frit_object *repeated;      /* One that this run-time list may hold twice. */
     struct frit_site *maker;          /* Of a list, dict or set that the program asked for. */
     struct frit_site *grown_by;       /* A loop that made the list one of run time. */
     uint32_t fresh, visited, reached; /* Marks: see capture/pattern.h. */

@@ -24,6 +24,12 @@ const frit_value *frit_new_list(frit_eval *ev, int count, const frit_value *cons
     return list;
 }
 
+void *frit_suggest_sharing(frit_eval *ev, const frit_object *object)
+{
+    bool can_share = object->kind == FRIT_OBJECT_LIST && object->maker;
+    return can_share ? frit_suggest(ev, &object->maker->shares_list) : NULL;
+}
+
 /* Gives the caller's list a member for each item that it came with. */
 static bool load_items(frit_eval *ev, frit_object *list)
 {
@@ -120,7 +126,7 @@ static const frit_value *contents_to_change(frit_eval *ev, frit_object *list)
 {
     if (frit_sharer(list) || frit_may_change(ev, list))
         return frit_force(ev, list->contents.value);
-    return list->maker ? frit_suggest(ev, &list->maker->shares_list) : NULL;
+    return frit_suggest_sharing(ev, list);
 }
 
 static bool set_contents(frit_eval *ev, frit_object *list, const frit_value *contents)
@@ -141,11 +147,17 @@ static const frit_value *make_room(frit_eval *ev, frit_object *list, const frit_
     return NULL;
 }
 
-static bool may_be_added_again(const frit_eval *ev, const frit_object *object)
+/* Notes an object among `item` that the list may hold already, or be given again. */
+static void note_repeats(frit_eval *ev, frit_object *list, const frit_value *item, int depth)
 {
     const frit_open_loop *loop = ev->machine->loop;
-    return object && !object->route &&
-           (object->frozen || (loop && object->birth < loop->entry->depth));
+    const frit_object *object = item->object;
+    if (object && !object->route && !frit_sharer(object) && object->type != &PyTuple_Type &&
+        (object->frozen || (loop && object->birth < loop->entry->depth)))
+        list->repeated = object;
+    bool has_parts = item->kind == FRIT_VALUE_TUPLE || item->kind == FRIT_VALUE_UNION;
+    for (int k = 0; has_parts && depth < FRIT_MAX_VALUE_DEPTH && k < item->count; k++)
+        note_repeats(ev, list, item->items[k], depth + 1);
 }
 
 bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
@@ -157,7 +169,7 @@ bool frit_list_append(frit_eval *ev, frit_object *list, const frit_value *item)
         return frit_assign_member(
             ev, &list->contents,
             frit_join_tuples(ev, contents, &(frit_value){.count = 1, .items = &item}));
-    list->repeats |= may_be_added_again(ev, item->object);
+    note_repeats(ev, list, item, 0);
     contents = make_room(ev, list, contents, item);
     return contents && frit_records_push(ev, contents, item) && set_contents(ev, list, contents);
 }
@@ -184,6 +196,8 @@ bool frit_list_put(frit_eval *ev, frit_object *list, frit_node *position, const 
     int64_t at;
     bool known = frit_as_int(position, &at);
     if (contents->kind == FRIT_VALUE_RECORDS || (!known && !list->route)) {
+        if (!frit_in_library(ev)) /* A definition only moves items about. */
+            note_repeats(ev, list, item, 0);
         contents = make_room(ev, list, contents, item);
         return contents && frit_records_put(ev, contents, position, item) &&
                set_contents(ev, list, contents);

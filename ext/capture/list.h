@@ -17,6 +17,9 @@
 /* One that the program asks for, which may be shared. */
 const frit_value *frit_new_list(frit_eval *ev, int count, const frit_value *const items[]);
 
+/* Offers that as the remedy for the break just made, if the object is such a list. */
+void *frit_suggest_sharing(frit_eval *ev, const frit_object *object);
+
 /* All of the list's items: a TUPLE or RECORDS. */
 const frit_value *frit_list_contents(frit_eval *ev, frit_object *list);
 /* The same for a forced list, and any other value as it is. */

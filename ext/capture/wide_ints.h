@@ -13,9 +13,9 @@
 
 #include "capture/machine.h"
 
-/* `x op y` for settled operands, or UNBOUND if it is ordinary arithmetic. */
-const frit_value *frit_wide_binary(frit_eval *ev, frit_operator op, const frit_value *x,
-                                   const frit_value *y);
+/* `left op right` for settled operands, or UNBOUND if it is ordinary arithmetic. */
+const frit_value *frit_wide_binary(frit_eval *ev, frit_operator op, const frit_value *left,
+                                   const frit_value *right);
 
 /* The `result` of ordinary arithmetic, remembering the checks behind its operands and its own. */
 const frit_value *frit_trace_checks(frit_eval *ev, frit_operator op, const frit_value *x,
@@ -24,6 +24,6 @@ const frit_value *frit_trace_checks(frit_eval *ev, frit_operator op, const frit_
 /* The uint64 that a value equals, if it is a WIDE that holds all of its int. Otherwise null. */
 const frit_value *frit_as_uint64(frit_eval *ev, const frit_value *value);
 
-void *frit_refuse_wide(frit_eval *ev, const frit_value *wide);
+void *frit_refuse_wide(frit_eval *ev, const frit_value *value);
 
 #endif

@@ -74,7 +74,7 @@ def keyed_by_step(a):
 
 
 def repeated(a):
-    rows, row = [], [0.0]
+    rows, row = [], {"x": 0.0}
     while len(rows) < a[0]:
         rows.append(row)
     return rows
@@ -83,7 +83,7 @@ def repeated(a):
 def two_names(a):
     first = second = None
     for x in a[a > 0]:
-        first = second = [x]
+        first = second = {"x": x}
     return first, second
 
 

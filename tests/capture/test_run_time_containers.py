@@ -125,6 +125,15 @@ def test_one_list_in_many_rows(keys):
 
 
 @twins(MANY)
+def test_rows_keep_their_identities(keys):
+    rows, pairs = [[k] for k in keys], []
+    rows[keys[3]] = rows[0]
+    for row in rows:
+        pairs.append((row, row))
+    return rows, pairs, rows[5], [[]] * len(keys)
+
+
+@twins(MANY)
 def test_adjacency_lists(keys):
     neighbours = [[] for _ in range(len(keys) // 3)]
     first = neighbours[0]

@@ -231,7 +231,7 @@ class _Subclass(StandIn):
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("get", "items", "keys", "pop", "setdefault", "values"):
-            prim.unsupported(f"the attribute '{name}' of this container")
+            super().__getattr__(name)
         return getattr(self._plain, name)
 
 
