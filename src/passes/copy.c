@@ -191,14 +191,6 @@ void frit_bind_results(frit_copier *c, const frit_node *construct, frit_node *co
     }
 }
 
-void frit_end_versions(frit_copier *c, frit_node *branch, const frit_node *original)
-{
-    frit_end(&c->b, branch);
-    FRIT_FOR_EACH (result, original->results)
-        frit_add_result(&c->b, branch, (*result)->type, (*result)->range);
-    frit_bind_results(c, original, branch->results.items);
-}
-
 /* Copies `region` in line, as the body of a block. */
 static void copy_block(frit_copier *c, const frit_node *construct, const frit_region *region)
 {
@@ -275,67 +267,6 @@ frit_node **frit_copy_iteration(frit_copier *c, frit_node *loop, frit_node *inde
     frit_node **values = meet(c, loop, home, loop->variables);
     c->b.origin = origin;
     return values;
-}
-
-/* Whether the result is the value itself, however many iterations there are. */
-static bool is_neutral(frit_copier *c, frit_op op, const frit_node *value)
-{
-    return value->op == FRIT_OP_UNDEF ||
-           (value->op == FRIT_OP_CONST && value == frit_identity(&c->b, op, value->type.dtype));
-}
-
-frit_node **frit_end_like(frit_copier *c, frit_node *copy, const frit_node *original,
-                          frit_node *const values[])
-{
-    size_t count = original->results.count, kept = 0;
-    frit_op *ops = FRIT_NEW(c->b.graph->ctx, frit_op, count);
-    frit_node **yields = new_list(c, count), **results = new_list(c, count);
-    size_t *place = FRIT_NEW(c->b.graph->ctx, size_t, count);
-
-    for (size_t k = 0; k < count; k++) {
-        ops[kept] = (frit_op)original->attrs[k];
-        yields[kept] = values[k];
-        while (yields[place[k]] != values[k] || ops[place[k]] != ops[kept])
-            place[k]++;
-        if (is_neutral(c, ops[kept], values[k]))
-            results[k] = values[k];
-        else
-            kept += place[k] == kept;
-    }
-    frit_end_each(&c->b, copy, (int)kept, ops, yields);
-    for (size_t k = 0; k < count; k++)
-        results[k] = results[k] ? results[k] : copy->results.items[place[k]];
-    return results;
-}
-
-frit_node **frit_copy_range(frit_copier *c, frit_node *each, frit_node *begin, frit_node *end)
-{
-    frit_node *copy = frit_begin_each(&c->b, begin, end);
-    return frit_end_like(c, copy, each, frit_copy_iteration(c, each, copy->index, NULL));
-}
-
-frit_tiles frit_begin_tiles(frit_copier *c, const frit_node *original, int64_t width)
-{
-    frit_builder *b = &c->b;
-    frit_node **bounds = frit_copy_values(c, 2, original->args), *size = frit_int(b, width);
-    frit_node *trips = frit_sub(b, bounds[1], bounds[0]);
-    frit_node *loop =
-        frit_begin_each(b, frit_int(b, 0),
-                        frit_binary(b, FRIT_OP_FLOORDIV, frit_offset(b, trips, width - 1), size));
-    frit_node *left = frit_add_scaled(b, trips, -width, loop->index);
-    return (frit_tiles){loop, frit_add_scaled(b, bounds[0], width, loop->index),
-                        frit_binary(b, FRIT_OP_MIN, left, size)};
-}
-
-frit_node **frit_combine(frit_copier *c, const frit_node *each, frit_node *const first[],
-                         frit_node *const second[])
-{
-    frit_node **both = new_list(c, each->results.count);
-    for (size_t k = 0; k < each->results.count; k++)
-        both[k] = first && second[k]->op != FRIT_OP_UNDEF
-                      ? frit_binary(&c->b, (frit_op)each->attrs[k], first[k], second[k])
-                      : second[k];
-    return both;
 }
 
 static bool never_changes(const frit_copier *c, const frit_node *loop, size_t k)

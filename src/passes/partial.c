@@ -98,7 +98,7 @@ static bool on_statement(frit_copier *c, frit_node *original)
     return false;
 }
 
-bool frit_split_reductions(frit_graph *g)
+bool frit_reduce_in_bands(frit_graph *g)
 {
     frit_memory memory = frit_study_memory(g);
     splitter p = {

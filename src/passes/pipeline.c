@@ -35,7 +35,7 @@ static const pass PASSES[] = {
     {"cut", frit_cut_loops, 3},
     {"peel", frit_peel_edges, 1},
     {"flatten", frit_flatten_nests, 4},
-    {"partial", frit_split_reductions, 2},
+    {"partial", frit_reduce_in_bands, 2},
     {"strip", frit_strip_loops, 1},
     {"unroll-tiles", frit_unroll, 1},
     {"recur", frit_carry_recurrences, 1},

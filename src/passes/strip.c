@@ -1,6 +1,7 @@
 /* strip.c: vectorise an `each` that no C compiler would, by running it a strip at a time.
  *
- * Input:  loops that hold calls such as `sin`, or inner loops that are short or stride badly.
+ * Input:  loops that hold calls such as `sin`, very long chains of arithmetic, masks among doubles,
+ *         or inner loops that are short or stride badly.
  * Output: a loop over strips whose body is a series of stages, each a plain loop over the lanes of
  *         the strip. A call is made once for the whole strip; an inner loop goes round its stages,
  *         which is an interchange. Values pass between stages in small arrays.

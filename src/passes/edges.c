@@ -1,4 +1,4 @@
-/* split.c: take tests of the counters out of innermost loops.
+/* edges.c: take tests of the counters out of innermost loops.
  *
  * Input:  loops in which `roll`, `pad` and `concatenate` choose what to load by comparing counters.
  * Output: a loop is cut in two where a test changes well inside its range. Tests that change only
