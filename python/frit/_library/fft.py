@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.fft import _pocketfft_umath as loops  # type: ignore[attr-defined]
 
 from frit import _primitives as prim
 from frit._primitives import Array
@@ -16,6 +17,22 @@ from .common import defines
 
 def _transform_into(out: Array, function: Callable[..., Any], *args: Any) -> None:
     function(*args, out=out)
+
+
+def _transform_rows(function: Callable[..., Any], out: Array, a: Array, n: int, norm: Any) -> None:
+    """Run NumPy's inner loop on doubles, which spares a short transform most of its time."""
+    scaled = (norm == "forward") == (function is np.fft.fft or function is np.fft.rfft)
+    factor = 1 / np.sqrt(n) if norm == "ortho" else 1 / np.float64(n if scaled else 1)
+    a = prim.asarray(a, np.float64 if function is np.fft.rfft else np.complex128)
+    inputs = a, prim.broadcast_to(prim.asarray(factor), a.shape[:-1])
+    if function is np.fft.rfft and n % 2:
+        prim.call_loop(loops.rfft_n_odd, (out,), inputs)
+    elif function is np.fft.rfft:
+        prim.call_loop(loops.rfft_n_even, (out,), inputs)
+    elif function is np.fft.irfft:
+        prim.call_loop(loops.irfft, (out,), inputs)
+    else:
+        prim.call_loop(loops.fft if function is np.fft.fft else loops.ifft, (out,), inputs)
 
 
 def _transform(function: Callable[..., Any], a: Any, n: Any, axis: Any, norm: Any) -> Array:
@@ -29,7 +46,12 @@ def _transform(function: Callable[..., Any], a: Any, n: Any, axis: Any, norm: An
     dtype = np.result_type(a.real.dtype, 0.0) if to_real else np.result_type(a.dtype, 0j)
     length = points // 2 + 1 if function is np.fft.rfft else points
     out = prim.empty(common.replaced(a.shape, k, length), dtype, prim.memory_order(a))
-    prim.call_python(_transform_into, (out,), (function, a, points, k, norm))
+    is_double = a.dtype == np.float64 or (a.dtype == np.complex128 and function is not np.fft.rfft)
+    if is_double and norm in (None, "backward", "ortho", "forward") and a.shape[k] > 0:
+        axes = (*common.other_axes((k,), a.ndim), k)
+        _transform_rows(function, prim.transpose(out, axes), prim.transpose(a, axes), points, norm)
+    else:
+        prim.call_python(_transform_into, (out,), (function, a, points, k, norm))
     return out
 
 
