@@ -1,4 +1,4 @@
-"""Sorting and order statistics, which NumPy itself does, called from inside the launch."""
+"""Sorting and order statistics, which NumPy does from inside the launch, unless they are tiny."""
 
 from __future__ import annotations
 
@@ -13,21 +13,45 @@ from frit._primitives import Array
 from . import common
 from .common import Index, defines
 
+_TINY = 32  # Comparing all pairs of this many is far quicker than a call to Python.
+_SMALL = 1024  # Sorting this many is quicker than the Python in NumPy's median.
+
+
+def _placed(out: Array, a: Array, item: Callable[[int], Any], kind: Any, stable: Any) -> bool:
+    """Put `item(i)` where `a[i]` sorts to, if `a` is tiny and no tie or NaN leaves a choice."""
+    is_plain = (kind is None and type(stable) in (bool, type(None))) or (
+        kind == "stable" and stable is None
+    )
+    if not is_plain or a.ndim != 1 or a.dtype.kind not in "iuf" or prim.estimate(a.size) > _TINY:
+        return False
+    n = len(a)
+    if n > 2 * _TINY:
+        return False
+    ranks = prim.tabulate(
+        n, np.intp, lambda i: prim.fold(np.add, (n,), np.intp, lambda j: a[j] < a[i])
+    )
+    if 2 * ranks.sum() != n * (n - 1):
+        return False
+    for i in range(n):
+        prim.store(out, (int(ranks[i]),), item(i))
+    return True
+
 
 def _sort_into(out: Array, a: Array, axis: int, kind: Any, stable: Any) -> None:
     out[...] = a
     out.sort(axis, kind, stable=stable)
 
 
-def _argsort(a: Array, axis: int, kind: Any, stable: Any) -> Array:
-    return a.argsort(axis, kind, stable=stable)
+def _argsort_into(out: Array, a: Array, axis: int, kind: Any, stable: Any) -> None:
+    out[...] = a.argsort(axis, kind, stable=stable)
 
 
 @defines(np.sort)
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
     a, k = common.on_axis(a, axis)
     out = np.empty_like(a)
-    prim.call_python(_sort_into, (out,), (a, k, kind, stable))
+    if not _placed(out, a, lambda i: a[i], kind, stable):
+        prim.call_python(_sort_into, (out,), (a, k, kind, stable))
     return out
 
 
@@ -39,7 +63,10 @@ def sort_in_place(a: Array, /, axis: Any = -1, kind: Any = None, *, stable: Any 
 @defines(np.argsort, np.ndarray.argsort)
 def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
     a, k = common.with_axis(a, axis)
-    return common.from_python(a.shape, np.intp, _argsort, a, k, kind, stable)
+    out = prim.empty(a.shape, np.intp)
+    if not _placed(out, a, lambda i: i, kind, stable):
+        prim.call_python(_argsort_into, (out,), (a, k, kind, stable))
+    return out
 
 
 def _lexsort(*keys: Array) -> Array:
@@ -85,6 +112,11 @@ def _statistic_dtype(function: Callable[..., Any], dtype: Any, method: Any, *kin
     return _statistic_of_last_axes(function, np.ones((1, 2), dtype), 1, method, *q).dtype
 
 
+def _middle(ordered: Array) -> Array:
+    n, last = len(ordered), ordered[-1]
+    return prim.asarray(prim.select(last != last, last, ordered[(n - 1) // 2 : n // 2 + 1].mean()))
+
+
 def _order_statistic(
     function: Callable[..., Any], a: Any, axis: Any, keepdims: Any, method: Any, *q: Any
 ) -> Any:
@@ -97,7 +129,15 @@ def _order_statistic(
     leading = np.shape(q[0]) if q else ()
     arguments = function, prim.transpose(a, others + axes), len(axes), method, *q
     shape = leading + common.picked(a.shape, others)
-    result = common.from_python(shape, dtype, _statistic_of_last_axes, *arguments)
+    if (
+        function is np.median
+        and not others
+        and a.dtype.kind in "iuf"
+        and prim.estimate(a.size) <= _SMALL
+    ):
+        result = _middle(sort(a, None))
+    else:
+        result = common.from_python(shape, dtype, _statistic_of_last_axes, *arguments)
     if common.flag(keepdims):
         return np.expand_dims(result, [len(leading) + k for k in axes])
     return common.unwrapped(result)
