@@ -341,6 +341,7 @@ const frit_array_input *frit_input_array(frit_boundary *bd, const frit_route *ro
             strides[axis] = loose_stride(&in, axis);
     }
     made->view = frit_view_of(&in.b, frit_array(&in.b, ref, rank, dims, strides));
+    bd->graph->params.items[ref->attrs[0]].array = made->view->array;
     made->writable = PyArray_ISWRITEABLE(array);
     bd->has_empty_input |= PyArray_SIZE(array) == 0;
     return frit_notes_on(bd, route)->array = made;

@@ -80,10 +80,6 @@ bool frit_prove(frit_builder *b, frit_node *condition);
  * nothing: the caller must then emit code that is right either way. */
 bool frit_speculate(frit_builder *b, frit_node *condition);
 
-/* Whether a test between the cursor and the statement `later` may have helped to prove something of
- * `value`. A test of anything newer cannot have. */
-bool frit_may_rest_on_tests(const frit_builder *b, const frit_node *later, const frit_node *value);
-
 /* Adds a precondition outright. It must depend on params alone. */
 void frit_require(frit_builder *b, frit_node *condition);
 

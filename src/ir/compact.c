@@ -27,8 +27,10 @@ static void find_all(mover *m, frit_node *const nodes[], size_t count)
 
 static void find_live(mover *m, const frit_graph *g)
 {
-    FRIT_FOR_EACH (param, g->params)
+    FRIT_FOR_EACH (param, g->params) {
         find(m, param->node);
+        find(m, param->array);
+    }
     find_all(m, g->preconditions.items, g->preconditions.count);
     FRIT_WALK (s, g->body)
         find(m, s);
@@ -114,8 +116,10 @@ void frit_compact(frit_graph *g)
         }
 
     g->body = move_region(&m, g->body);
-    FRIT_FOR_EACH (param, g->params)
+    FRIT_FOR_EACH (param, g->params) {
         param->node = moved(&m, param->node);
+        param->array = moved(&m, param->array);
+    }
 
     frit_nodes preconditions = move_list(&m, g->preconditions.items, g->preconditions.count);
     g->preconditions = preconditions;

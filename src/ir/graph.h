@@ -73,8 +73,9 @@ struct frit_node {
 typedef struct {
     frit_node *node;
     const char *name;
-    int64_t sample; /* An integer's or bool's value in the call that was captured. */
-    int group;      /* Refs of different groups do not overlap, unless neither is written. */
+    int64_t sample;   /* An integer's or bool's value in the call that was captured. */
+    frit_node *array; /* All that a ref points at, if the graph's maker says. */
+    int group;        /* Refs of different groups do not overlap, unless neither is written. */
 } frit_param;
 
 /* clang-format off */

@@ -13,7 +13,6 @@ enum { STEPS = 96, DEPTH = 10, FACTS_SEARCHED = 48, MAX_GUESSES = 16 };
 struct frit_fact {
     const frit_node *condition;
     frit_linear sum; /* Not negative. */
-    uint32_t age;
     const frit_fact *older;
 };
 
@@ -22,16 +21,9 @@ typedef struct {
     const frit_fact *facts;
     int steps;
     bool speculating;
-    uint32_t age; /* Of the question. Newer facts are not used: see `frit_may_rest_on_tests`. */
     int guess_count;
     frit_node *guesses[MAX_GUESSES];
 } prover;
-
-/* Rises with the statement or construct that a value last depends on. Zero for params alone. */
-static uint32_t age_of(const frit_node *value)
-{
-    return value->anchor ? frit_definer(value)->id + 1 : 0;
-}
 
 static bool is_i64_comparison(const frit_node *node)
 {
@@ -52,7 +44,7 @@ static void add_fact(frit_builder *b, const frit_fact **facts, const frit_node *
                      frit_node *x, frit_node *y)
 {
     frit_fact *fact = FRIT_NEW(b->graph->ctx, frit_fact, 1);
-    *fact = (frit_fact){.condition = condition, .age = age_of(condition), .older = *facts};
+    *fact = (frit_fact){.condition = condition, .older = *facts};
     if (x && !slack(x, condition->op == FRIT_OP_LT, y, &fact->sum))
         fact->sum = (frit_linear){0};
     *facts = fact;
@@ -97,14 +89,6 @@ static bool names(const frit_fact *fact, const frit_node *condition)
 bool frit_is_fact(const frit_builder *b, const frit_node *condition)
 {
     return names(b->facts, condition) || (!condition->anchor && names(b->graph->facts, condition));
-}
-
-bool frit_may_rest_on_tests(const frit_builder *b, const frit_node *later, const frit_node *value)
-{
-    for (const frit_fact *fact = later->facts; fact != b->facts; fact = fact->older)
-        if (!fact || fact->age <= age_of(value))
-            return true;
-    return false;
 }
 
 /* A bound on a single term is best kept as its range. */
@@ -215,8 +199,7 @@ static bool holds_by_facts(prover *p, const frit_fact *fact, const frit_linear *
     int64_t needed = frit_linear_factor(goal, term);
     for (int searched = 0; fact && searched < FACTS_SEARCHED; fact = fact->older, searched++) {
         int64_t offered = frit_linear_factor(&fact->sum, term);
-        if (!offered || (offered > 0) != (needed > 0) || needed == INT64_MIN || needed % offered ||
-            fact->age > p->age)
+        if (!offered || (offered > 0) != (needed > 0) || needed == INT64_MIN || needed % offered)
             continue;
         frit_linear rest = *goal;
         if (frit_linear_add(&rest, -(needed / offered), &fact->sum) && holds(p, &rest, depth))
@@ -290,7 +273,7 @@ static bool holds(prover *p, const frit_linear *goal, int depth)
 
     frit_node *term = newest_term(goal);
     if (!term->anchor && p->speculating) {
-        prover plain = {.b = p->b, .facts = p->facts, .steps = STEPS / 4, .age = p->age};
+        prover plain = {p->b, p->facts, STEPS / 4, false, 0, {0}};
         return holds(&plain, goal, DEPTH / 2) || guess_goal(p, goal);
     }
 
@@ -314,7 +297,6 @@ static bool order_holds(prover *p, frit_node *x, int64_t gap, frit_node *y)
 {
     frit_linear goal;
     p->steps = STEPS;
-    p->age = FRIT_MAX(age_of(x), age_of(y));
     return slack(x, gap, y, &goal) && holds(p, &goal, DEPTH);
 }
 

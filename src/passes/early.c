@@ -1,38 +1,64 @@
 #include "passes/early.h"
 
-#include "ir/builder.h"
+#include "passes/loops.h"
+#include "passes/memory.h"
 
-static bool is_in_range(frit_builder *b, frit_node *index, frit_node *length)
+enum { FEW_ELEMENTS = 1024 };
+
+/* Whether the alloc's dimensions are some of the array's, but for a few that are small. */
+static bool fits_within(const frit_node *alloc, const frit_node *array)
 {
-    return frit_prove(b, frit_binary(b, FRIT_OP_LE, frit_int(b, 0), index)) &&
-           frit_prove(b, frit_binary(b, FRIT_OP_LT, index, length));
+    uint32_t matched = 0;
+    double others = 1;
+    for (int axis = 0; axis < alloc->nargs; axis++) {
+        const frit_node *dim = alloc->args[axis];
+        int twin = 0;
+        while (twin < array->type.rank && (matched >> twin & 1 || frit_dim(array, twin) != dim))
+            twin++;
+        if (twin < array->type.rank)
+            matched |= 1U << twin;
+        else if (dim->op == FRIT_OP_CONST)
+            others *= (double)dim->range.high;
+        else
+            return false;
+    }
+    return others <= FEW_ELEMENTS;
 }
 
-/* A size or a view may be sound only because of a test on what it is made from. */
-static bool is_harmless(frit_builder *b, const frit_node *statement, const frit_node *s)
+static bool is_modest(const frit_graph *g, const frit_node *alloc)
 {
-    for (int i = 0; i < s->nargs; i++)
-        if (frit_is_counted(s->args[i]->type))
-            return false;
-    if (s->op == FRIT_OP_ALLOC || s->index)
-        for (int i = 0; i < (s->index ? 2 : s->nargs); i++)
-            if (frit_may_rest_on_tests(b, statement, s->args[i]))
-                return false;
-    if (!frit_is_access(s))
-        return frit_is_computation(s) && s->op != FRIT_OP_LOOP && s->op != FRIT_OP_STRIP;
+    FRIT_FOR_EACH (param, g->params)
+        if (param->array && fits_within(alloc, param->array))
+            return true;
+    return false;
+}
 
-    const frit_node *array = s->args[0];
-    for (int axis = 0; axis < array->type.rank; axis++)
-        if (!is_in_range(b, frit_indices(s)[axis], frit_dim(array, axis)))
+static bool keeps_within(frit_builder *b, const frit_node *access)
+{
+    const frit_node *array = access->args[0];
+    for (int axis = 0; axis < array->type.rank; axis++) {
+        frit_node *index = frit_indices(access)[axis];
+        if (!frit_prove(b, frit_binary(b, FRIT_OP_LE, frit_int(b, 0), index)) ||
+            !frit_prove(b, frit_binary(b, FRIT_OP_LT, index, frit_dim(array, axis))))
             return false;
-    return array->op == FRIT_OP_ALLOC || !frit_may_rest_on_tests(b, statement, array);
+    }
+    return array == frit_whole_array(b->graph, frit_base(array));
+}
+
+static bool is_harmless(frit_builder *b, const frit_node *s)
+{
+    if (s->op == FRIT_OP_ALLOC)
+        return is_modest(b->graph, s);
+    if (frit_is_access(s))
+        return keeps_within(b, s);
+    return s->op != FRIT_OP_LOOP && s->op != FRIT_OP_STRIP;
 }
 
 bool frit_is_harmless_before(frit_graph *g, frit_node *statement, frit_node *place)
 {
     frit_builder b = frit_builder_before(g, place);
     FRIT_WITH_NESTED (s, statement)
-        if (!is_harmless(&b, statement, s))
+        if (!is_harmless(&b, s))
             return false;
-    return true;
+    return frit_only_computes(statement);
 }

@@ -167,7 +167,7 @@ static bool can_go_early(const fuser *f, const unit *u, frit_node *place)
     return !u->leaves && !shows(f, u, first_of(u));
 }
 
-static void move_early(const unit *u, frit_node *before, const frit_fact *facts)
+static void move_up(const unit *u, frit_node *before, const frit_fact *facts)
 {
     move_unit(u, before);
     FRIT_FOR_EACH (member, u->members)
@@ -179,7 +179,8 @@ static bool bring_up(fuser *f, unit *earlier, unit *later)
 {
     FRIT_VECTOR(unit *) leading = {0};
     frit_node *place = first_of(earlier);
-    if (!can_go_early(f, later, place))
+    /* Ends that are only known to be equal may be so by one of the checks. */
+    if (first_of(later)->args[1] != place->args[1] || !can_go_early(f, later, place))
         return false;
     for (frit_node *s = first_of(later)->prev; s != last_of(earlier);) {
         unit *between = f->units[s->id];
@@ -195,8 +196,8 @@ static bool bring_up(fuser *f, unit *earlier, unit *later)
     }
 
     while (leading.count)
-        move_early(leading.items[--leading.count], place, place->facts);
-    move_early(later, last_of(earlier)->next, place->facts);
+        move_up(leading.items[--leading.count], place, place->facts);
+    move_up(later, last_of(earlier)->next, place->facts);
     return true;
 }
 

@@ -41,7 +41,7 @@ static bool is_candidate(const hoister *h, frit_node *loop, frit_accesses outer_
     frit_graph *g = h->memory.graph;
     if (s->op == FRIT_OP_ALLOC && frit_usage_of(&h->memory, s)->escape)
         return false;
-    if (frit_leaves(s) || s->op == FRIT_OP_IF || s->op == FRIT_OP_BLOCK ||
+    if (!frit_only_computes(s) || s->op == FRIT_OP_IF || s->op == FRIT_OP_BLOCK ||
         !uses_only_invariants(h, loop, s))
         return false;
 
@@ -51,7 +51,7 @@ static bool is_candidate(const hoister *h, frit_node *loop, frit_accesses outer_
             (frit_may_write(&h->memory, outer_writes, access->array) ||
              (calls_out && frit_is_exposed(&h->memory, access->array, loop->body->last))))
             return false;
-    return frit_is_harmless_before(g, s, loop);
+    return true;
 }
 
 /* Whether all that writes the alloc is invariant, and comes before any other use. */
@@ -67,7 +67,7 @@ static bool is_settled(const hoister *h, const frit_node *alloc)
 }
 
 /* Starts from hope, and withdraws it until all that is left holds together. */
-static bool find_invariants(hoister *h, frit_node *loop)
+static bool find_invariants(hoister *h, frit_node *loop, bool runs)
 {
     frit_graph *g = h->memory.graph;
     frit_accesses accesses = frit_accesses_of(g, loop), outer_writes = {0};
@@ -77,8 +77,12 @@ static bool find_invariants(hoister *h, frit_node *loop)
         if (access->write &&
             !(is_local(loop, access->array) && frit_base(access->array)->op == FRIT_OP_ALLOC))
             FRIT_PUSH(g->ctx, outer_writes, *access);
-    FRIT_STATEMENTS (s, loop->body)
-        h->invariant[s->id] = is_candidate(h, loop, outer_writes, calls_out, s);
+    bool reached = runs;
+    FRIT_STATEMENTS (s, loop->body) {
+        h->invariant[s->id] = is_candidate(h, loop, outer_writes, calls_out, s) &&
+                              (reached || frit_is_harmless_before(g, s, loop));
+        reached = reached && !frit_may_stop(s);
+    }
 
     for (int sweep = 0; changed && sweep < MOST_SWEEPS; sweep++) {
         changed = false;
@@ -122,18 +126,29 @@ static bool pays(hoister *h, frit_node *nest)
     return cost > CHEAP;
 }
 
+static frit_nodes find_worthwhile(hoister *h, frit_node *loop, bool runs)
+{
+    frit_nodes nests = {0};
+    if (find_invariants(h, loop, runs))
+        FRIT_STATEMENTS (s, loop->body)
+            if (h->invariant[s->id] && frit_is_loop(s) && pays(h, s))
+                FRIT_PUSH(h->memory.graph->ctx, nests, s);
+    return nests;
+}
+
 static bool plan(hoister *h, frit_node *loop)
 {
-    bool any = false;
+    frit_graph *g = h->memory.graph;
     if (!frit_is_loop(loop) || loop->op == FRIT_OP_EACH || !frit_holds_loop(loop) ||
-        frit_estimated_trips(h->memory.graph, loop) < FEWEST_TRIPS || !find_invariants(h, loop))
+        frit_estimated_trips(g, loop) < FEWEST_TRIPS)
         return false;
-    FRIT_STATEMENTS (s, loop->body)
-        if (h->invariant[s->id] && frit_is_loop(s) && pays(h, s)) {
-            hoist(h, loop, s);
-            any = true;
-        }
-    return any;
+
+    frit_nodes nests = find_worthwhile(h, loop, true);
+    if (nests.count && !frit_speculate_runs(g, loop))
+        nests = find_worthwhile(h, loop, false);
+    FRIT_FOR_EACH (nest, nests)
+        hoist(h, loop, *nest);
+    return nests.count;
 }
 
 static bool on_statement(frit_copier *c, frit_node *original)

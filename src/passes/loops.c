@@ -117,6 +117,18 @@ bool frit_holds_flat_body(const frit_node *loop)
     return !frit_holds_loop(loop) && !frit_holds(loop, FRIT_OP_ALLOC);
 }
 
+bool frit_only_computes(const frit_node *statement)
+{
+    FRIT_WITH_NESTED (s, (frit_node *)statement) {
+        if (!frit_is_computation(s))
+            return false;
+        for (int i = 0; i < s->nargs; i++)
+            if (frit_is_counted(s->args[i]->type))
+                return false;
+    }
+    return !frit_leaves(statement);
+}
+
 bool frit_leaves(const frit_node *statement)
 {
     FRIT_WITH_NESTED (s, (frit_node *)statement)
@@ -187,6 +199,13 @@ frit_node *frit_perfect_inner(const frit_node *each)
         if (frit_yielded(each, k) != inner->results.items[k] || each->attrs[k] != inner->attrs[k])
             return NULL;
     return inner;
+}
+
+bool frit_speculate_runs(frit_graph *g, frit_node *loop)
+{
+    frit_builder b = frit_builder_before(g, loop);
+    return !loop->index ||
+           frit_speculate(&b, frit_binary(&b, FRIT_OP_LT, loop->args[0], loop->args[1]));
 }
 
 frit_node *frit_trips(frit_graph *g, const frit_node *loop)

@@ -29,6 +29,9 @@ bool frit_holds(const frit_node *construct, frit_op op);
 bool frit_holds_loop(const frit_node *construct);
 bool frit_holds_flat_body(const frit_node *loop);
 
+/* Whether an `each` could hold the statement: it cannot fail, and passes no ref on. */
+bool frit_only_computes(const frit_node *statement);
+
 /* Whether control may go from the statement to anywhere but the next one. Checks do not count. */
 bool frit_leaves(const frit_node *statement);
 
@@ -62,6 +65,9 @@ static inline frit_node *frit_yielded(const frit_node *loop, size_t k)
 {
     return loop->body->last->args[k];
 }
+
+/* Whether the loop has a first iteration. It may make that a precondition. */
+bool frit_speculate_runs(frit_graph *g, frit_node *loop);
 
 frit_node *frit_trips(frit_graph *g, const frit_node *loop);
 int64_t frit_estimated_trips(frit_graph *g, const frit_node *loop);

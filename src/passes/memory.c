@@ -61,6 +61,13 @@ frit_node *frit_base(const frit_node *array)
     return (frit_node *)array;
 }
 
+frit_node *frit_whole_array(const frit_graph *g, frit_node *base)
+{
+    if (base->op == FRIT_OP_PARAM)
+        return g->params.items[base->attrs[0]].array;
+    return base->op == FRIT_OP_ALLOC ? base : NULL;
+}
+
 frit_nodes *frit_find_jumps(frit_graph *g)
 {
     frit_nodes *jumps = FRIT_NEW(g->ctx, frit_nodes, g->node_count);
@@ -107,12 +114,12 @@ static bool is_merge(const frit_node *ref)
     return ref->op == FRIT_OP_CARRIED || ref->op == FRIT_OP_RESULT;
 }
 
-static size_t incoming_count(const frit_memory *m, const frit_node *merge)
+size_t frit_incoming_count(const frit_memory *m, const frit_node *merge)
 {
     return m->jumps[merge->target->id].count + frit_is_loop(merge->target);
 }
 
-static const frit_node *incoming(const frit_memory *m, const frit_node *merge, size_t edge)
+frit_node *frit_incoming(const frit_memory *m, const frit_node *merge, size_t edge)
 {
     frit_nodes jumps = m->jumps[merge->target->id];
     size_t k = (size_t)merge->attrs[0];
@@ -134,9 +141,9 @@ static bool merges_overlap(query *q, const frit_node *merge, const frit_node *ot
     q->pairs[q->count++][1] = other;
 
     bool together = other->op == merge->op && other->target == merge->target;
-    for (size_t edge = 0; edge < incoming_count(q->memory, merge); edge++)
-        if (overlap(q, incoming(q->memory, merge, edge),
-                    together ? incoming(q->memory, other, edge) : other))
+    for (size_t edge = 0; edge < frit_incoming_count(q->memory, merge); edge++)
+        if (overlap(q, frit_incoming(q->memory, merge, edge),
+                    together ? frit_incoming(q->memory, other, edge) : other))
             return true;
     return false;
 }

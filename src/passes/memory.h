@@ -30,6 +30,9 @@ double frit_estimated_bytes(const frit_graph *g, const frit_node *array);
 /* What an array or ref points into: an alloc, or a ref that is a leaf or comes from a list. */
 frit_node *frit_base(const frit_node *array);
 
+/* The array that is all of a base's memory, if that is known: unlike a view, it needs no check. */
+frit_node *frit_whole_array(const frit_graph *g, frit_node *base);
+
 /* For each construct, by id, the jumps to it. */
 frit_nodes *frit_find_jumps(frit_graph *g);
 
@@ -53,6 +56,10 @@ static inline const frit_usage *frit_usage_of(const frit_memory *m, const frit_n
 {
     return m->usages[alloc->id];
 }
+
+/* The values that a variable or result may have come from. */
+size_t frit_incoming_count(const frit_memory *m, const frit_node *merge);
+frit_node *frit_incoming(const frit_memory *m, const frit_node *merge, size_t edge);
 
 bool frit_may_alias(const frit_memory *m, const frit_node *array, const frit_node *other);
 

@@ -9,12 +9,12 @@
 #include "passes/memory.h"
 #include "passes/passes.h"
 
-enum { MAX_PAIRS = 1 << 14, FEWEST_STEPS = 4 };
+enum { MAX_PAIRS = 1 << 14, MAX_MERGES = 8, FEWEST_STEPS = 4 };
 
-/* What an alloc takes the place of: another alloc, or the ref that a loop starts with. */
 typedef struct {
-    frit_node *predecessor;
-    bool involved; /* One run makes no chains. */
+    frit_node *predecessor; /* The alloc whose memory it takes, or... */
+    frit_node *variable;    /* ...the loop's variable that it replaces. */
+    bool involved;          /* One run makes no chains. */
 } succession;
 
 typedef struct {
@@ -45,6 +45,14 @@ static bool keep_step(const frit_node *loop, const frit_node *x, const frit_node
     return false;
 }
 
+static bool passes_ref(const frit_node *statement, const frit_node *base)
+{
+    for (int i = 0; i < statement->nargs; i++)
+        if (frit_is_counted(statement->args[i]->type) && frit_base(statement->args[i]) == base)
+            return true;
+    return false;
+}
+
 /* Whether `use` of the old array never needs what `write` to `alloc` would replace. */
 static bool is_spared(frit_graph *g, const frit_node *use, const frit_node *write, frit_node *alloc)
 {
@@ -58,15 +66,18 @@ static bool is_spared(frit_graph *g, const frit_node *use, const frit_node *writ
     return use->id < write->id || (comparable && frit_in_other_columns(use, write));
 }
 
-static bool are_spared(const frit_memory *m, frit_nodes uses, frit_node *alloc)
+/* Whoever is given a ref may read or write through it at any later time. */
+static bool are_spared(const frit_memory *m, const frit_node *old, frit_nodes uses,
+                       frit_node *alloc)
 {
     frit_nodes users = frit_usage_of(m, alloc)->users;
     if (uses.count * users.count > MAX_PAIRS)
         return false;
     FRIT_FOR_EACH (user, users)
-        if (frit_writes_to(m->graph, *user, alloc))
+        if (frit_writes_to(m->graph, *user, alloc) || passes_ref(*user, alloc))
             FRIT_FOR_EACH (use, uses)
-                if (!is_spared(m->graph, *use, *user, alloc))
+                if (!is_spared(m->graph, *use, *user, alloc) ||
+                    (passes_ref(*use, old) && frit_ancestor_in((*use)->region, *user)))
                     return false;
     return true;
 }
@@ -77,7 +88,7 @@ static bool can_succeed(const overwriter *o, frit_node *old, frit_node *alloc)
     return old->op == FRIT_OP_ALLOC && old->region == alloc->region && old->id < alloc->id &&
            !o->successions[old->id].involved && !frit_usage_of(m, old)->escape &&
            has_same_layout(m->graph, old, alloc) &&
-           are_spared(m, frit_usage_of(m, old)->users, alloc);
+           are_spared(m, old, frit_usage_of(m, old)->users, alloc);
 }
 
 /* Later passes can do less for a reduction whose operand is written in the same nest. */
@@ -93,7 +104,7 @@ static bool plan_successor(overwriter *o, frit_node *alloc)
     FRIT_WITHIN (s, nest)
         if (s->op == FRIT_OP_LOAD && can_succeed(o, s->args[0], alloc)) {
             o->successions[s->args[0]->id].involved = true;
-            o->successions[alloc->id] = (succession){s->args[0], true};
+            o->successions[alloc->id] = (succession){.predecessor = s->args[0], .involved = true};
             return true;
         }
     return false;
@@ -137,22 +148,36 @@ static bool find_uses(frit_graph *g, const frit_node *variable, bool may_leave, 
     return true;
 }
 
-/* Whether the use shows that the variable starts as an array like `alloc`. A ref from a merge may
- * be undefined on the paths that skip the use. */
-static bool vouches(frit_graph *g, frit_node *variable, const frit_node *use, frit_node *alloc)
+static bool has_varying_size(const frit_node *construct, const frit_node *alloc)
 {
-    frit_node *loop = variable->target;
-    frit_builder b = frit_builder_before(g, loop);
-    frit_op source = frit_base(frit_first_value(loop, (size_t)variable->attrs[0]))->op;
-    bool certain = !frit_may_rest_on_tests(&b, use, variable);
-    for (const frit_node *s = frit_parent(use); s != loop; s = frit_parent(s))
-        certain &= s->index != NULL;
-
-    for (int i = 0; i < use->nargs; i++)
-        if (use->args[i]->op == FRIT_OP_ARRAY && use->args[i]->args[0] == variable &&
-            has_same_layout(g, use->args[i], alloc))
-            return certain || source == FRIT_OP_PARAM || source == FRIT_OP_ALLOC;
+    for (int axis = 0; axis < alloc->nargs; axis++)
+        if (frit_varies(construct, alloc->args[axis]))
+            return true;
     return false;
+}
+
+/* Whether `ref` is sure to point at all of an array like `alloc`. A merge met again adds nothing.
+ */
+static bool points_at_like(const frit_memory *m, frit_node *ref, frit_node *alloc,
+                           frit_node *merges[], int depth)
+{
+    frit_builder b = frit_builder_at_end(m->graph, alloc->origin);
+    frit_node *whole = frit_whole_array(m->graph, frit_base(ref));
+    if (whole)
+        return has_same_layout(m->graph, whole, alloc) &&
+               ref == frit_view_address(&b, frit_view_of(&b, whole));
+    for (int k = 0; k < depth; k++)
+        if (merges[k] == ref)
+            return true;
+    if ((ref->op != FRIT_OP_CARRIED && ref->op != FRIT_OP_RESULT) || depth == MAX_MERGES ||
+        has_varying_size(ref->target, alloc) || frit_incoming_count(m, ref) > 2)
+        return false;
+
+    merges[depth] = ref;
+    for (size_t edge = 0; edge < frit_incoming_count(m, ref); edge++)
+        if (!points_at_like(m, frit_incoming(m, ref, edge), alloc, merges, depth + 1))
+            return false;
+    return true;
 }
 
 /* The alloc that each iteration hands on, whole, as variable `k` and to nothing else that lasts. */
@@ -161,11 +186,9 @@ static frit_node *next_alloc(const frit_memory *m, frit_node *loop, size_t k)
     frit_builder b = frit_builder_before(m->graph, loop);
     frit_node *alloc = frit_base(frit_yielded(loop, k));
     if (alloc->op != FRIT_OP_ALLOC || alloc->region != loop->body ||
-        frit_yielded(loop, k) != frit_view_address(&b, frit_view_of(&b, alloc)))
+        frit_yielded(loop, k) != frit_view_address(&b, frit_view_of(&b, alloc)) ||
+        has_varying_size(loop, alloc))
         return NULL;
-    for (int axis = 0; axis < alloc->nargs; axis++)
-        if (frit_varies(loop, alloc->args[axis]))
-            return NULL;
 
     int kept = 0;
     FRIT_FOR_EACH (user, frit_usage_of(m, alloc)->users)
@@ -180,22 +203,18 @@ static bool plan_variable(overwriter *o, frit_node *loop, size_t k)
 {
     const frit_memory *m = &o->memory;
     frit_graph *g = m->graph;
-    frit_builder b = frit_builder_before(g, loop);
     frit_node *variable = loop->variables.items[k], *first = frit_first_value(loop, k);
     frit_node *alloc = variable->type.kind == FRIT_KIND_REF ? next_alloc(m, loop, k) : NULL;
-    bool alone = is_handed_over(m, loop, first), vouched = false;
+    frit_node *merges[MAX_MERGES];
+    bool alone = is_handed_over(m, loop, first);
     frit_nodes uses = {0};
 
-    if (!alloc || o->successions[alloc->id].involved || !find_uses(g, variable, alone, &uses))
+    if (!alloc || o->successions[alloc->id].involved ||
+        !points_at_like(m, first, alloc, merges, 0) || !find_uses(g, variable, alone, &uses) ||
+        !are_spared(m, variable, uses, alloc) || (!alone && frit_calls_out(g, loop)) ||
+        frit_may_write(m, frit_accesses_of(g, loop), variable) || !frit_speculate_runs(g, loop))
         return false;
-    FRIT_FOR_EACH (use, uses)
-        vouched = vouched || vouches(g, variable, *use, alloc);
-    if (!vouched || !are_spared(m, uses, alloc) || (!alone && frit_calls_out(g, loop)) ||
-        frit_may_write(m, frit_accesses_of(g, loop), variable) ||
-        (loop->index &&
-         !frit_speculate(&b, frit_binary(&b, FRIT_OP_LT, loop->args[0], loop->args[1]))))
-        return false;
-    o->successions[alloc->id] = (succession){first, true};
+    o->successions[alloc->id] = (succession){.variable = variable, .involved = true};
     return true;
 }
 
@@ -209,35 +228,34 @@ static bool plan(overwriter *o, frit_node *s)
     return any;
 }
 
-/* Places the alloc before its loop, filled from `first`. */
-static void place_early(frit_copier *c, frit_node *alloc, frit_node *first)
+/* Places the alloc before its loop, filled from the variable's first value. The loop then starts
+ * with the same ref that it hands on, so its copy has no such variable. */
+static void place_early(frit_copier *c, frit_node *alloc, const frit_node *variable)
 {
+    frit_node *loop = variable->target;
+    size_t k = (size_t)variable->attrs[0];
+    frit_node **first = &loop->args[(size_t)loop->nargs - loop->variables.count + k];
+
     frit_copy_plainly(c, alloc);
     frit_node *array = frit_copy_value(c, alloc);
-    frit_node *source = frit_array_like(&c->b, frit_copy_value(c, first), array);
+    frit_node *source = frit_array_like(&c->b, frit_copy_value(c, *first), array);
     frit_nest nest = frit_begin_nest_over(&c->b, array);
     frit_store(&c->b, array, nest.indices, frit_load(&c->b, source, nest.indices));
     frit_end_nest(&c->b, &nest);
+    *first = frit_yielded(loop, k);
 }
 
 static bool on_statement(frit_copier *c, frit_node *original)
 {
-    const succession *successions = ((overwriter *)c)->successions;
-    frit_node *predecessor = successions[original->id].predecessor;
-    if (predecessor && predecessor->op == FRIT_OP_ALLOC)
-        frit_bind(c, original, frit_copy_value(c, predecessor));
-
-    /* A variable that is always the same ref is dropped by the copy. */
-    for (size_t k = 0; k < original->variables.count && original->body->last->target == original;
-         k++) {
-        frit_node **first = &original->args[original->nargs - original->variables.count + k];
-        frit_node *next = frit_yielded(original, k), *alloc = frit_base(next);
-        if (alloc->region == original->body && successions[alloc->id].predecessor == *first) {
-            place_early(c, alloc, *first);
-            *first = next;
-        }
-    }
-    return predecessor;
+    const succession *successions = ((overwriter *)c)->successions,
+                     *own = &successions[original->id];
+    if (own->predecessor)
+        frit_bind(c, original, frit_copy_value(c, own->predecessor));
+    if (original->variables.count)
+        FRIT_STATEMENTS (s, original->body)
+            if (successions[s->id].variable)
+                place_early(c, s, successions[s->id].variable);
+    return own->predecessor || own->variable;
 }
 
 bool frit_overwrite_arrays(frit_graph *g)

@@ -19,22 +19,11 @@ static bool is_too_short(const frit_memory *m, const frit_node *loop)
             (trips < FEWEST_LONG_TRIPS && frit_best_cycles(m, loop) > LONG_CYCLES * (double)trips));
 }
 
-static bool only_computes(const frit_node *loop)
-{
-    FRIT_WITHIN (s, loop) {
-        if (!frit_is_computation(s))
-            return false;
-        for (int i = 0; i < s->nargs; i++)
-            if (frit_is_counted(s->args[i]->type))
-                return false;
-    }
-    return !loop->variables.count && !frit_leaves(loop);
-}
-
 static bool is_independent(const frit_memory *m, frit_node *loop)
 {
     frit_graph *g = m->graph;
-    if (loop->op != FRIT_OP_FOR || !only_computes(loop) || is_too_short(m, loop))
+    if (loop->op != FRIT_OP_FOR || loop->variables.count || !frit_only_computes(loop) ||
+        is_too_short(m, loop))
         return false;
 
     frit_touches touches = frit_touches_of(g, loop);

@@ -19,7 +19,7 @@ enum { JAM = 4 };
 /* Where a later stage finds a value. */
 typedef struct {
     frit_node *stage, *copy;
-    frit_node *array; /* Made when first needed. */
+    frit_node *array; /* Made when first needed. A store that waits has its value here. */
 } home;
 
 typedef struct {

@@ -278,7 +278,83 @@ def view_that_a_check_forbids(a, b, k):
         b += a[k].sum()
 
 
+@row("nm", "1", 1 << 36, dtype="int64")
+def reshape_that_fails_at_every_step(a, c, size):
+    rows, total = a[: c[0] + 99], 0
+    for step in range(9):
+        total += rows.reshape(size).sum() * step
+    return total
+
+
+@row("nm", "n", 1 << 36, dtype="int64")
+def reshape_that_fails_on_both_arms(a, c, size):
+    total = 0
+    for step in range(len(c)):
+        if c[step] > 3:
+            flat = a.reshape(size)
+            c[step] = 1
+        else:
+            flat = a.reshape(size)
+            c[0] = 2
+        total += flat.sum() * step
+    return total
+
+
+@row("n", sizes=((40, 0), (41, 0), (400_000, 0)))
+def huge_temporary_in_a_loop_that_never_runs(a):
+    s = np.zeros(len(a))
+    for _ in range(50 - len(a)):
+        s = (np.abs(np.outer(a, a)) // 3 * s).max(axis=1) % 5
+    return s
+
+
+@row("n", "m", "1", dtype="int64", sizes=((400_000, 40),))
+def lengths_that_only_a_check_makes_equal(out, a, c):
+    part = out[: c[0] + 399_000]
+    part *= 2
+    part.reshape(len(a))
+    return a + 1
+
+
+@row("n", dtype="int64", sizes=((400_000, 0),))
+def huge_temporary_after_a_check(a):
+    zeros = a * 0
+    quotient = 1 // int(zeros[len(a) // 2])
+    return zeros, np.outer(zeros, a), quotient
+
+
 # overwrite
+
+
+@row("nm", 1 << 36, dtype="int64")
+def rebinding_through_a_reshape_that_fails(x, size):
+    for _ in range(6):
+        x = (x.reshape(size) * 2).reshape(x.shape)
+    return x
+
+
+@row("2n", "1", dtype="int64")
+def successor_written_through_a_ref(a, c):
+    x = np.cumsum(a, axis=1)
+    y = np.empty_like(x)
+    for j in range(x.shape[1]):
+        y[0, j] = x[0, j] * 2
+    either = y if c[0] < 99 else a
+    either[1] = 7
+    return y, x[1].sum()
+
+
+@row("n", 9, dtype="int64")
+def old_array_kept_on_the_way_out(a, steps):
+    x, kept = a + 1, []
+    for step in range(steps):
+        total, following = x.sum() % 5, np.empty_like(a)
+        if step == 6 + a[0] // 99:
+            kept.append(x)
+            following[:] = 0
+            return kept, following
+        following[:] = total + 1
+        x = following
 
 
 @row("n", "n", 6, dtype="int64")
