@@ -87,6 +87,8 @@ static void emit_branching(frit_emitter *e, frit_node *s)
     frit_writer *w = &e->f->body;
     const char *condition = s->op == FRIT_OP_IF ? frit_c_value(e, s->args[0]) : NULL;
     bool labelled = false;
+    if (!e->f->caller)
+        frit_hoist_long_values(e, s);
     FRIT_FOR_EACH (jump, e->memory.jumps[s->id])
         labelled |= !falls_through(*jump);
     if (labelled)

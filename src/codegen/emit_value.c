@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { LONG_VALUE = 200 };
+
 const char *frit_c_element(frit_emitter *e, frit_dtype dtype)
 {
     return FRIT_TEXT(e, "frit_%s", frit_dtypes[dtype == FRIT_BOOL ? FRIT_U8 : dtype].name);
@@ -302,13 +304,38 @@ static void gather_fixed(frit_emitter *e, const frit_node *loop, frit_node *valu
             gather_fixed(e, loop, value->args[i], fixed);
 }
 
-void frit_hoist(frit_emitter *e, const frit_node *loop)
+static frit_nodes fixed_operands(frit_emitter *e, const frit_node *construct)
 {
     frit_nodes fixed = {0};
     e->graph->visit_count++;
-    FRIT_WITHIN (s, loop)
+    FRIT_WITHIN (s, construct)
         for (int i = 0; i < (s->op == FRIT_OP_CHECK ? 1 : s->nargs); i++)
-            gather_fixed(e, loop, s->args[i], &fixed);
+            gather_fixed(e, construct, s->args[i], &fixed);
+    return fixed;
+}
+
+void frit_hoist(frit_emitter *e, const frit_node *loop)
+{
+    frit_nodes fixed = fixed_operands(e, loop);
     FRIT_FOR_EACH (value, fixed)
         frit_c_value(e, *value);
+}
+
+/* Whether spelling the value out would use up the budget of definitions. */
+static bool is_long(const frit_function *f, const frit_node *value, int *budget)
+{
+    if (value->anchor == value || frit_name_of(f, value))
+        return false;
+    for (int i = 0; i < value->nargs; i++)
+        if (--*budget < 0 || is_long(f, value->args[i], budget))
+            return true;
+    return false;
+}
+
+void frit_hoist_long_values(frit_emitter *e, const frit_node *branch)
+{
+    frit_nodes fixed = fixed_operands(e, branch);
+    FRIT_FOR_EACH (value, fixed)
+        if (is_long(e->f, *value, &(int){LONG_VALUE}))
+            frit_c_value(e, *value);
 }

@@ -66,6 +66,9 @@ const char *frit_c_apply(frit_emitter *e, frit_op op, frit_dtype dtype, const ch
 /* Defines the values that a loop uses but that do not vary in it. */
 void frit_hoist(frit_emitter *e, const frit_node *loop);
 
+/* The same for a branch, but only the long ones, which each of many arms might spell out anew. */
+void frit_hoist_long_values(frit_emitter *e, const frit_node *branch);
+
 /* Statements: emit_statement.c and emit_control.c. */
 
 void frit_emit_region(frit_emitter *e, const frit_region *region);

@@ -376,7 +376,9 @@ static void copy_outer_floats(frit_copier *c, frit_node *construct)
 
 void frit_copy_statement(frit_copier *c, frit_node *original)
 {
-    if (original->op == FRIT_OP_EACH && !frit_enclosing_each(original) && !c->out_of_order)
+    bool is_exit = original->op == FRIT_OP_IF && original->body->last->op == FRIT_OP_RETURN;
+    if ((original->op == FRIT_OP_EACH || is_exit) && !frit_enclosing_each(original) &&
+        !c->out_of_order)
         copy_outer_floats(c, original);
     c->b.origin = original->origin;
     if (!c->on_statement || !c->on_statement(c, original))
