@@ -81,6 +81,8 @@ def delay(call, after):
         call()
     except KeyboardInterrupt:
         return time.perf_counter() - due
+    finally:
+        faulthandler.cancel_dump_traceback_later()
     sys.exit("the call ended before the signal")
 
 
