@@ -32,6 +32,23 @@ static void emit_preconditions(frit_emitter *e)
     e->f = NULL;
 }
 
+static const char *product_mix(frit_emitter *e)
+{
+    enum { MANY = 4 };
+    bool has_tasks = false;
+    int products = 0;
+    FRIT_WALK (s, e->graph->body) {
+        has_tasks = has_tasks || frit_is_task(e, s);
+        products += s->op == FRIT_OP_MATMUL;
+        if (frit_is_loop(s))
+            FRIT_WITHIN (inner, s)
+                products = inner->op == FRIT_OP_MATMUL ? MANY : products;
+    }
+    if (!has_tasks)
+        return "FRIT_ONLY_PRODUCTS";
+    return products < MANY ? "FRIT_FEW_PRODUCTS" : "FRIT_MANY_PRODUCTS";
+}
+
 static bool may_bail(const frit_graph *g)
 {
     FRIT_WALK (s, g->body)
@@ -112,8 +129,7 @@ frit_source frit_emit(frit_graph *g, const frit_options *options, frit_label_mod
         .may_bail = may_bail(g),
         .definitions = {g->ctx},
     };
-    FRIT_WALK (s, g->body)
-        e.uses_team = e.uses_team || frit_is_task(&e, s);
+    e.product_mix = product_mix(&e);
     frit_emit_option_macros(&e);
     emit_prelude(&e);
     emit_main(&e);

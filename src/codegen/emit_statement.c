@@ -179,8 +179,8 @@ static void emit_matmul(frit_emitter *e, frit_node *s)
 
     frit_emit_flush(e, s, false);
     frit_emit_thread_limit(e, s);
-    frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %d, %zu));",
-              (int)type.dtype, float_bytes, type.rank, operands, e->uses_team,
+    frit_line(&e->f->body, "FRIT_TRY(frit_matrix_product(launch, %d, %d, %d, (%s), %s, %zu));",
+              (int)type.dtype, float_bytes, type.rank, operands, e->product_mix,
               e->source.kernels.count);
     frit_emit_flush(e, s, true);
     FRIT_PUSH(e->ctx, e->source.kernels, (frit_kernel_info){s, -1});

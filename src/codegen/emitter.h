@@ -35,7 +35,7 @@ typedef struct {
     const frit_options *options;
     frit_label_mode label_mode;
     bool may_bail;
-    bool uses_team; /* If not, no sub-kernel has to compete with BLAS's threads. */
+    const char *product_mix; /* The name of a `frit_product_mix`. */
     frit_function *f;
     frit_function kernel; /* Reused by each sub-kernel. */
     frit_writer definitions;

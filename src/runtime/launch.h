@@ -111,6 +111,9 @@ typedef struct {
     int64_t start_ns, end_ns; /* On CLOCK_MONOTONIC. */
 } frit_event;
 
+/* How a kernel mixes matrix products with tasks, which would compete with BLAS's threads. */
+typedef enum { FRIT_ONLY_PRODUCTS, FRIT_FEW_PRODUCTS, FRIT_MANY_PRODUCTS } frit_product_mix;
+
 /* The functions that return int give zero, or a negative status for the kernel to return. */
 typedef struct {
     /* Uninitialised, with a count of one. Null if memory ran out. */
@@ -122,10 +125,9 @@ typedef struct {
     /* Runs the task to its end, on as many threads as pay. */
     int (*parallel)(frit_launch *launch, const frit_task *task);
     int (*batch)(frit_launch *launch, const frit_batch_item items[], int count);
-    /* As the host's `matmul`, for floats of `bytes`. May also give FRIT_DECLINED, and more
-     * readily unless the kernel `uses_team` for other work. */
+    /* As the host's `matmul`, for floats of `bytes`. May also give FRIT_DECLINED. */
     int (*multiply)(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
-                    frit_bool uses_team, int kernel);
+                    frit_product_mix mix, int kernel);
     /* Called every million cycles or so; asks the host at a much lower rate. */
     int (*poll)(frit_launch *launch);
 } frit_services;

@@ -35,12 +35,9 @@ enum {
     LEAST_PIECE = 256,
     MOST_PIECES = 16,
     PIECES_BYTES = 2 << 20,
-};
 
-/* BLAS takes matrices of more multiplications. Its threads spin after each call and take the cores
- * from frit's, but it starts none for a matrix within the second limit. */
-#define MOST_BESIDE_TEAM 2e8
-#define MOST_ALONE 2.5e5
+    SHORT_SIDE = 128,
+};
 
 /* What a thread keeps from one layer to the next. */
 typedef struct {
@@ -171,8 +168,8 @@ static lookahead look_ahead(const product *p, matrix x, int64_t rows, int64_t co
     int64_t runs = is_one_run ? 1 : rows;
     int64_t length = (is_one_run ? rows : 1) * columns * p->bytes + CACHE_LINE - 1;
     int64_t steps = parts(busy_rows, p->how->rows_per_step) * (t->end - t->begin);
-    return (lookahead){x.data, runs, length, x.down,
-                       parts(runs * parts(length, CACHE_LINE), steps)};
+    return (lookahead){
+        x.data, runs, length, x.down, parts(runs * parts(length, CACHE_LINE), steps), .done = 0};
 }
 
 static void pack_panels(const product *p, workspace *space, const tile *t)
@@ -382,8 +379,8 @@ static void orient(product *p)
     const frit_slot *a_strides = p->a_strides;
     if (x.b.across == p->bytes || p->pieces > 1 || 2 * x.rows > fewer(x.depth, x.columns))
         return;
-    p->first =
-        (block){transposed(x.out), transposed(x.b), transposed(x.a), x.columns, x.rows, x.depth};
+    p->first = (block){transposed(x.out), transposed(x.b), transposed(x.a), x.columns, x.rows,
+                       x.depth,           x.adds};
     p->a_strides = p->b_strides;
     p->b_strides = a_strides;
 }
@@ -419,7 +416,7 @@ static double count_vectors(const product *p)
 
 static double estimate_cycles(const product *p)
 {
-    return 0.6 * count_vectors(p) * (double)p->first.depth;
+    return count_vectors(p) * (4 + 0.6 * (double)p->first.depth);
 }
 
 static int64_t tiles_wanted(const product *p)
@@ -486,16 +483,25 @@ static int run(product *p, int kernel)
     return launch->interruption;
 }
 
+/* BLAS's threads spin long after each call, and take the cores from frit's. That counts against
+ * BLAS if tasks and products alternate, but in its favour if the caller has just used it. Its inner
+ * loops are also a little faster when no side is short. The least limit is where it starts its
+ * threads. */
+static frit_bool is_for_blas(const block *x, frit_product_mix mix)
+{
+    double multiplies = (double)x->rows * (double)x->columns * (double)x->depth;
+    if (mix == FRIT_MANY_PRODUCTS && fewer(x->rows, fewer(x->columns, x->depth)) <= SHORT_SIDE)
+        return multiplies > 2e8;
+    return multiplies > (mix == FRIT_ONLY_PRODUCTS ? 2.5e5 : 2e6);
+}
+
 int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
-                  frit_bool uses_team, int kernel)
+                  frit_product_mix mix, int kernel)
 {
     product p = {.launch = launch, .bytes = bytes};
     const block *x = &p.first;
     read_operands(&p, rank, operands);
-    if (!result_bytes(&p) || !x->depth || x->out.across != bytes)
-        return FRIT_DECLINED;
-    double multiplies = (double)x->rows * (double)x->columns * (double)x->depth;
-    if (multiplies > (uses_team ? MOST_BESIDE_TEAM : MOST_ALONE))
+    if (!result_bytes(&p) || !x->depth || x->out.across != bytes || is_for_blas(x, mix))
         return FRIT_DECLINED;
 
     merge_stack(&p);

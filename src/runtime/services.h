@@ -39,7 +39,7 @@ int frit_run_batch(frit_launch *launch, const frit_batch_item items[], int count
 
 /* product.c */
 int frit_multiply(frit_launch *launch, int bytes, int rank, const frit_slot *operands,
-                  frit_bool uses_team, int kernel);
+                  frit_product_mix mix, int kernel);
 
 /* cpus.c */
 /* How many CPUs' worth of time the process may use, or zero if it has no quota. The arguments

@@ -101,12 +101,13 @@ FRIT_OUT_OF_LINE int frit_run(frit_launch *launch, frit_chunk *run, const void *
 
 /* The runtime's own product where it has one, else the host's. */
 FRIT_OUT_OF_LINE int frit_matrix_product(frit_launch *launch, int dtype, int float_bytes, int rank,
-                                         const frit_slot *operands, frit_bool uses_team, int kernel)
+                                         const frit_slot *operands, frit_product_mix mix,
+                                         int kernel)
 {
     FRIT_TRY(frit_burn(launch, &launch->fuel, FRIT_FUEL / 4));
-    int status = float_bytes ? launch->services->multiply(launch, float_bytes, rank, operands,
-                                                          uses_team, kernel)
-                             : FRIT_DECLINED;
+    int status = float_bytes
+                     ? launch->services->multiply(launch, float_bytes, rank, operands, mix, kernel)
+                     : FRIT_DECLINED;
     if (status != FRIT_DECLINED)
         return status;
     launch->product = kernel;

@@ -97,7 +97,7 @@ static int multiply(const array x[3], int bytes, int threads, const frit_host *h
     frit_begin_launch(&launch, host, NULL, NULL, threads);
     launch.task_threads = threads;
     launch.last_poll_ns = 1;
-    int status = frit_multiply(&launch, bytes, RANK, &x->start, true, 0);
+    int status = frit_multiply(&launch, bytes, RANK, &x->start, FRIT_MANY_PRODUCTS, 0);
     CHECK_INT(launch.pool.live_bytes, 0);
     CHECK(launch.pool.peak_live_bytes < (size_t)(2 << 20) + (size_t)threads * (300 << 10));
     frit_end_launch(&launch);
@@ -151,7 +151,7 @@ static void test_random_shapes(void)
 {
     static const int64_t limits[][3] = {
         {20, 20, 70},  {3, 40, 40},    {70, 70, 70},   {8, 300, 500},
-        {30, 600, 90}, {1200, 20, 40}, {16, 5000, 16}, {150, 300, 150},
+        {30, 600, 90}, {1200, 20, 40}, {16, 5000, 16}, {150, 300, 128},
     };
     for (int round = 0; round < 320; round++) {
         const int64_t *most = limits[round % 8];

@@ -101,3 +101,20 @@ def test_products_on_the_team_cover_every_edge_and_layout(dtype):
         a, b = (rng.integers(-4, 5, shape).astype(dtype) for shape in [(2, m, k), (k, n)])
         for x, y in [(a, b), (a.mT.copy().mT, b.T.copy().T)]:
             np.testing.assert_array_equal(jitted(x, y)[0], x @ y)
+
+
+def test_repeated_products_have_the_same_bits_on_any_number_of_threads():
+    def descend(x, w, steps):
+        for _ in range(steps):
+            hidden = np.tanh(x[:, None, :] @ w)[:, 0]
+            w = w - x.T @ hidden / len(x)
+        return w
+
+    jitted, rng = frit.jit(descend, fullgraph=True), np.random.default_rng(2)
+    arguments = rng.normal(size=(3001, 67)), rng.normal(size=(67, 45)), 3
+    results = []
+    for threads in (1, 3):
+        with frit.config.override(num_threads=threads):
+            results.append(jitted(*arguments))
+    np.testing.assert_array_equal(*results)
+    np.testing.assert_allclose(results[0], descend(*arguments), atol=1e-12)
