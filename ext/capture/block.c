@@ -51,7 +51,8 @@ static frit_node *decide(frit_eval *ev, frit_node *condition, bool specialise)
     if (!frit_sample(ev->graph, condition, &holds))
         return condition;
     m->met_symbolic_branch = true;
-    if (!specialise && !m->specialise_branches)
+    /* Recursion that sizes end would otherwise go on to the limit before they were tried. */
+    if (!specialise && !m->specialise_branches && !m->frame->recursive)
         return condition;
     frit_specialise_on(ev, condition, holds);
     return frit_truth(ev->b, holds);

@@ -157,7 +157,7 @@ void frit_run_pending(frit_eval *ev, frit_frame *frame, int after, int end)
 
 /* Frames */
 
-static bool may_enter(frit_eval *ev, const frit_frame *frame)
+static bool may_enter(frit_eval *ev, frit_frame *frame)
 {
     frit_machine *m = ev->machine;
     if (m->call_depth >= FRIT_MAX_CALL_DEPTH)
@@ -165,7 +165,8 @@ static bool may_enter(frit_eval *ev, const frit_frame *frame)
     const frit_frame *outer = frame->caller;
     while (outer && outer->python_code != frame->python_code)
         outer = outer->caller;
-    if (outer && !frame->internal && ++m->recursive_calls > FRIT_MAX_RECURSIVE_CALLS)
+    frame->recursive = outer && !frame->internal;
+    if (frame->recursive && ++m->recursive_calls > FRIT_MAX_RECURSIVE_CALLS)
         return frit_break_limit(ev, "the number of recursive calls", FRIT_MAX_RECURSIVE_CALLS);
     return true;
 }

@@ -49,6 +49,7 @@ typedef struct frit_frame {
     PyCodeObject *python_code;
     const frit_code *code;
     bool internal;
+    bool recursive;                /* One of its callers runs the same code of the user's. */
     const frit_consumer *consumer; /* Of a generator. */
     frit_site *site;               /* Of the call; null until it is needed. */
     bool leaves_graph;             /* What it returns is the result of the launch. */
