@@ -197,7 +197,8 @@ static bool holds_by_facts(prover *p, const frit_fact *fact, const frit_linear *
                            const frit_node *term, int depth)
 {
     int64_t needed = frit_linear_factor(goal, term);
-    for (int searched = 0; fact && searched < FACTS_SEARCHED; fact = fact->older, searched++) {
+    for (int searched = 0; fact && searched < FACTS_SEARCHED && p->steps >= 0;
+         fact = fact->older, searched++) {
         int64_t offered = frit_linear_factor(&fact->sum, term);
         if (!offered || (offered > 0) != (needed > 0) || needed == INT64_MIN || needed % offered)
             continue;

@@ -2,6 +2,7 @@
 
 #include "passes/loops.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool same_subscript(frit_subscript x, frit_subscript y)
@@ -85,6 +86,25 @@ static bool interleave(frit_node *p, frit_node *q)
     return period > 1 && (x.constant % period - y.constant % period) % period;
 }
 
+/* A guess at how far an index moves to either side of its estimate. */
+static double reach_of(frit_graph *g, frit_node *index)
+{
+    frit_linear sum = frit_linear_of(index);
+    double reach = 0;
+    for (int i = 0; i < sum.count; i++)
+        if (sum.terms[i]->op == FRIT_OP_INDEX && sum.terms[i]->target->op == FRIT_OP_EACH)
+            reach += fabs((double)sum.factors[i]) *
+                     (double)(frit_estimated_trips(g, sum.terms[i]->target) - 2) / 2;
+    return reach;
+}
+
+/* Most indices meet in the captured call, which is far cheaper to see than to fail to disprove. */
+static bool seem_to_meet(frit_graph *g, frit_node *p, frit_node *q)
+{
+    double distance = fabs((double)frit_estimate(g, p) - (double)frit_estimate(g, q));
+    return distance < reach_of(g, p) + reach_of(g, q);
+}
+
 /* Whether the two keep to different parts of some axis, as row `k` and the rows below it do. Two
  * indices in one loop would be compared at equal counters only, which proves nothing. */
 static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_touch *y)
@@ -100,7 +120,7 @@ static bool never_meet(const frit_memory *m, const frit_touch *x, const frit_tou
             return true;
         if (p == q || (frit_varies(x->whole, p) && frit_varies(x->whole, q)))
             continue;
-        if (frit_is_int(frit_binary(&b, FRIT_OP_NE, p, q), 1))
+        if (!seem_to_meet(m->graph, p, q) && frit_is_int(frit_binary(&b, FRIT_OP_NE, p, q), 1))
             return true;
     }
     return false;

@@ -102,9 +102,15 @@ static bool depends(const fuser *f, const unit *later, const unit *earlier)
 static bool same_range(const fuser *f, const frit_node *x, const frit_node *y)
 {
     frit_builder b = frit_builder_before(f->graph, (frit_node *)y);
-    return x->args[0] == y->args[0] &&
-           (x->args[1] == y->args[1] ||
-            frit_is_int(frit_binary(&b, FRIT_OP_EQ, x->args[1], y->args[1]), 1));
+    int64_t x_end, y_end;
+    if (x->args[0] != y->args[0] || x->args[1] == y->args[1])
+        return x->args[0] == y->args[0];
+
+    /* Most pairs differ in the captured call, which is far cheaper to see than to fail to prove. */
+    if (frit_sample(f->graph, x->args[1], &x_end) && frit_sample(f->graph, y->args[1], &y_end) &&
+        x_end != y_end)
+        return false;
+    return frit_is_int(frit_binary(&b, FRIT_OP_EQ, x->args[1], y->args[1]), 1);
 }
 
 static bool worth_merging(const fuser *f, const unit *earlier, const unit *later)
