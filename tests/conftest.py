@@ -33,3 +33,11 @@ def python(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def fresh_compile_budget():
+    """A slow run would use up `compile_time_limit_total`, and later tests would get Python."""
+    from frit._dispatch import totals
+
+    totals.process.seconds = 0
