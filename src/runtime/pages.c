@@ -42,6 +42,8 @@ static struct {
     int count;
     size_t bytes;
     header *blocks[MOST_KEPT_BLOCKS]; /* Oldest first. */
+    size_t evicted[MOST_KEPT_BLOCKS]; /* The last capacities to make way for others. */
+    unsigned evictions;
 } kept = {.busy = ATOMIC_FLAG_INIT};
 
 static frit_bool lock_kept(void)
@@ -72,6 +74,29 @@ static header *remove_kept(int position)
     return block;
 }
 
+static frit_bool was_evicted(size_t bytes)
+{
+    for (int i = 0; i < MOST_KEPT_BLOCKS; i++)
+        if (frit_is_good_fit(kept.evicted[i], bytes)) {
+            kept.evicted[i] = 0;
+            return 1;
+        }
+    return 0;
+}
+
+/* Gives back as much as is about to be taken, so that keeping does not raise the peak. A size that
+ * has come round again is let in beside the others, or they would evict each other for ever. */
+static void make_way(size_t bytes)
+{
+    if (was_evicted(bytes))
+        return;
+    for (size_t freed = 0; freed < bytes && kept.bytes > SURPLUS_BYTES;) {
+        header *oldest = remove_kept(0);
+        freed += kept.evicted[kept.evictions++ % MOST_KEPT_BLOCKS] = oldest->capacity;
+        give_back(oldest);
+    }
+}
+
 static header *reuse_kept(size_t bytes)
 {
     if (!lock_kept())
@@ -83,13 +108,8 @@ static header *reuse_kept(size_t bytes)
             (best < 0 || kept.blocks[i]->capacity < kept.blocks[best]->capacity))
             best = i;
     header *block = best < 0 ? NULL : remove_kept(best);
-
-    /* Give back as much as is about to be taken, so that keeping does not raise the peak. */
-    for (size_t freed = 0; !block && freed < bytes && kept.bytes > SURPLUS_BYTES;) {
-        header *oldest = remove_kept(0);
-        freed += oldest->capacity;
-        give_back(oldest);
-    }
+    if (!block)
+        make_way(bytes);
     unlock_kept();
     return block;
 }
