@@ -11,8 +11,9 @@ enum {
     SHARED_STRIPS = 4,
     SHARED_CYCLES = 30000,
     SHORTEST = 6,
-    LONGEST_ROW = 64, /* Elements in a temporary that each lane needs one of. */
-    MASKED_COST = 4,
+    LONGEST_ROW = 64,   /* Elements in a temporary that each lane needs one of. */
+    MASK_LOAD_COST = 4, /* Of the cheapest loops in which a stage for the mask pays. */
+    MASK_STORE_COST = 12,
     LONG_FUNCTION = 12, /* The cost of `exp`. */
     LONG_CHAIN = 5,
     FEWEST_CUT = 64,
@@ -72,7 +73,7 @@ bool frit_is_narrow_mask(const frit_memory *m, frit_node *each, frit_node *s)
         return false;
     const frit_node *step = frit_step_of(g, s, each);
     return step && frit_is_int(step, 1) && frit_widest_scalar(g, each) == 8 &&
-           frit_body_cost(g, each) >= MASKED_COST &&
+           frit_body_cost(g, each) >= (s->op == FRIT_OP_STORE ? MASK_STORE_COST : MASK_LOAD_COST) &&
            (s->op == FRIT_OP_STORE ? can_wait(m, each, s) : is_first(m, each, s));
 }
 
