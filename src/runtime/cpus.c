@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { LONGEST_PATH = 4096 };
@@ -140,6 +141,26 @@ void frit_leave_cpu(int cpu)
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+static frit_bool is_running(pthread_t thread)
+{
+    clockid_t clock;
+    struct timespec before, after;
+    return pthread_getcpuclockid(thread, &clock) != 0 || clock_gettime(clock, &before) != 0 ||
+           clock_gettime(clock, &after) != 0 || before.tv_nsec != after.tv_nsec;
+}
+
+frit_bool frit_fetch_thread(pthread_t thread)
+{
+    cpu_set_t allowed, here;
+    if (is_running(thread) || pthread_getaffinity_np(thread, sizeof allowed, &allowed) != 0)
+        return 0;
+    CPU_ZERO(&here);
+    CPU_SET(sched_getcpu(), &here);
+    CPU_AND(&here, &here, &allowed);
+    return pthread_setaffinity_np(thread, sizeof here, &here) == 0 &&
+           pthread_setaffinity_np(thread, sizeof allowed, &allowed) == 0;
+}
+
 #else
 
 int frit_current_cpu(void)
@@ -150,6 +171,12 @@ int frit_current_cpu(void)
 void frit_leave_cpu(int cpu)
 {
     (void)cpu;
+}
+
+frit_bool frit_fetch_thread(pthread_t thread)
+{
+    (void)thread;
+    return 0;
 }
 
 #endif

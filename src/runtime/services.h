@@ -4,6 +4,8 @@
 
 #include "runtime.h"
 
+#include <pthread.h>
+
 /* pool.c */
 void frit_open_pool(frit_pool *pool);
 void frit_close_pool(frit_pool *pool);
@@ -49,6 +51,8 @@ int frit_cgroup_cpus(const char *membership_file, const char *hierarchy);
 int frit_current_cpu(void);
 /* Moves the calling thread to another of the CPUs that it may use. Its affinity is unchanged. */
 void frit_leave_cpu(int cpu);
+/* If `thread` is not running, moves it to the caller's CPU. Its affinity is unchanged. */
+frit_bool frit_fetch_thread(pthread_t thread);
 
 /* runtime.c */
 int64_t frit_monotonic_ns(void);

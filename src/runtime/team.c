@@ -37,8 +37,10 @@ enum {
     CHUNK_CYCLES = 4000000,
 
     /* An idle worker offers its CPU to others this often. Any waiting thread sleeps after this. */
-    YIELD_NS = 10000,
+    YIELD_NS = 100000,
     SLEEP_NS = 300000,
+    /* How often a launching thread that waits looks for a worker that has lost its CPU. */
+    LEND_NS = 50000,
 
     /* After waiting for a worker that lost its CPU, tasks shorter than the wait stay on one thread
      * for this many times the wait. */
@@ -64,6 +66,9 @@ typedef struct {
     alignas(APART) _Atomic uint64_t lane;
     alignas(APART) atomic_bool asleep; /* Whoever else clears it must post `alarm`. */
     sem_t alarm;
+    alignas(APART) atomic_bool working;
+    atomic_bool moving; /* Whoever sets it may change the thread's affinity. */
+    pthread_t thread;
 } team_member;
 
 /* A task and how it is cut: the first `longer` chunks have one grain more than the rest. */
@@ -167,7 +172,7 @@ static int claim(int lane, int thread)
 
 typedef struct {
     int spins;
-    int64_t start_ns, waited_ns;
+    int64_t start_ns, waited_ns, lent_ns;
 } spin_clock;
 
 /* One turn of a spin loop. Gives the time spent in the loop, which it seldom measures. */
@@ -191,11 +196,13 @@ static int64_t spin(spin_clock *clock)
 
 /* When every CPU is taken, if only by a BLAS thread that spins, Linux wakes a worker on the CPU of
  * the thread that woke it and sees no reason to part them. */
-static void avoid_launcher(void)
+static void avoid_launcher(team_member *self)
 {
     int cpu = atomic_load_explicit(&team.launcher_cpu, memory_order_relaxed);
-    if (cpu >= 0 && cpu == frit_current_cpu())
+    if (cpu >= 0 && cpu == frit_current_cpu() && !atomic_exchange(&self->moving, true)) {
         frit_leave_cpu(cpu);
+        self->moving = false;
+    }
 }
 
 static void sleep_until_woken(team_member *self)
@@ -222,7 +229,7 @@ static void await_chunks(team_member *self)
             clock = (spin_clock){0};
             yield_ns = YIELD_NS;
         }
-        avoid_launcher();
+        avoid_launcher(self);
     }
 }
 
@@ -244,13 +251,16 @@ static void *work(void *argument)
 {
     team_member *self = argument;
     int thread = (int)(self - team.members);
-    avoid_launcher();
+    self->thread = pthread_self();
     for (;;) {
+        avoid_launcher(self);
         await_chunks(self);
+        atomic_store_explicit(&self->working, true, memory_order_release);
         int threads = empty_lane(thread, thread);
         /* A chunk in its own lane means a new job, in which stealing would be early. */
         for (int step = 1; step < threads && !has_chunks(self); step++)
             empty_lane((thread + step) % threads, thread);
+        atomic_store_explicit(&self->working, false, memory_order_relaxed);
     }
     return NULL;
 }
@@ -260,7 +270,7 @@ static void forget_workers(void)
 {
     for (int i = 0; i <= team.workers + 1 && i < FRIT_MAX_THREADS; i++) {
         team.members[i].lane = 0;
-        team.members[i].asleep = false;
+        team.members[i].asleep = team.members[i].working = team.members[i].moving = false;
     }
     team.workers = 0;
     team.busy = false;
@@ -355,11 +365,29 @@ static void deal(const cut_task *job)
     }
 }
 
+/* A worker that shares its CPU, as with a BLAS thread that spins, would otherwise hold its chunk
+ * for the whole of the other's time slice. */
+static void lend_cpu(int threads)
+{
+    for (team_member *member = team.members + 1; member < team.members + threads; member++) {
+        if (member->working && !atomic_exchange(&member->moving, true)) {
+            bool fetched = frit_fetch_thread(member->thread);
+            member->moving = false;
+            if (fetched)
+                sched_yield();
+        }
+    }
+}
+
 /* One turn of waiting for another thread's chunk. It naps rather than yields, which could cost it a
  * whole time slice. */
 static void wait_for_chunk(frit_launch *launch, spin_clock *clock, int thread)
 {
-    if (spin(clock) <= SLEEP_NS)
+    if (spin(clock) > clock->lent_ns + LEND_NS && !thread) {
+        clock->lent_ns = clock->waited_ns;
+        lend_cpu(launch->threads);
+    }
+    if (clock->waited_ns <= SLEEP_NS)
         return;
     if (!thread)
         frit_poll(launch); /* A chunk that never ends is watching for an interruption. */
