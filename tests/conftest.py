@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,9 @@ import pytest
 if "FRIT_CACHE_DIR" not in os.environ:
     _cache = tempfile.TemporaryDirectory(prefix="frit-cache-")
     os.environ["FRIT_CACHE_DIR"] = _cache.name
+
+# A shell's background job ignores SIGINT, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

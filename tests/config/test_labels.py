@@ -95,7 +95,7 @@ def test_bad_arguments(call, error, message):
         call()
 
 
-def test_capture_names_the_steps_that_it_takes():
+def test_capture_names_the_steps_that_it_takes(caplog):
     def double(a):
         return 2 * a
 
@@ -105,9 +105,9 @@ def test_capture_names_the_steps_that_it_takes():
             b[0] = double(b)[2]
         return np.cumsum(b)
 
-    jitted = frit.jit(outer, fullgraph=True)
-    jitted(np.ones(40))
-    text = frit._jit.site_of(jitted).variants[0].record.capture.graph
+    with frit.config.override(log_level=3), caplog.at_level("DEBUG", "frit"):
+        frit.jit(outer, fullgraph=True)(np.ones(40))
+    text = next(message for message in caplog.messages if "as captured" in message)
     assert all(f"; {name} " in text for name in ("↰outer", "↱outer", "✓↓outer", "↳double"))
     assert re.search(r'"double" at &\d+ by resolve', text)
     assert re.search(r'"cumsum" at &\d+ by GenMetaFuncGraph', text)
