@@ -102,6 +102,14 @@ static void define(frit_emitter *e, frit_node *s, const char *text)
     frit_name(e, s, name);
 }
 
+static void emit_load(frit_emitter *e, frit_node *load)
+{
+    const char *place = frit_c_place(e, load);
+    if (frit_may_join_masked_group(e->graph, load))
+        place = FRIT_TEXT(e, "FRIT_UNGROUPED(%s)", place);
+    define(e, load, place);
+}
+
 static void set_slot(frit_emitter *e, const char *slot, frit_node *value)
 {
     const char *text = frit_c_value(e, value);
@@ -236,7 +244,7 @@ static void emit_simple(frit_emitter *e, frit_node *s)
         emit_alloc(e, s);
         break;
     case FRIT_OP_LOAD:
-        define(e, s, frit_c_place(e, s));
+        emit_load(e, s);
         break;
     case FRIT_OP_STORE:
         emit_store(e, s);

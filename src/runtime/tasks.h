@@ -48,6 +48,14 @@ static inline int64_t frit_opaque_one(void)
     return one;
 }
 
+/* Where gcc 12 makes one masked vector load of neighbouring loads under a condition, it gets the
+ * mask or the order wrong. It leaves a volatile load alone. */
+#ifdef __clang__
+#define FRIT_UNGROUPED(place) (place)
+#else
+#define FRIT_UNGROUPED(place) (*(volatile __typeof__(place) *)&(place))
+#endif
+
 /* Counts work off, and polls when enough has been done. */
 static inline int frit_burn(frit_launch *launch, int64_t *fuel, int64_t cycles)
 {
