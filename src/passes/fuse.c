@@ -170,7 +170,7 @@ static bool can_go_early(const fuser *f, const unit *u, frit_node *place)
     FRIT_FOR_EACH (member, u->members)
         if (!frit_is_harmless_before(f->graph, *member, place))
             return false;
-    return !u->leaves && !shows(f, u, first_of(u));
+    return !shows(f, u, first_of(u));
 }
 
 static void move_up(const unit *u, frit_node *before, const frit_fact *facts)

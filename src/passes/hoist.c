@@ -10,7 +10,7 @@
 #include "passes/memory.h"
 #include "passes/passes.h"
 
-enum { CHEAP = 4, FEWEST_TRIPS = 2, MOST_SWEEPS = 8 };
+enum { FEWEST_TRIPS = 2, MOST_SWEEPS = 8 };
 
 typedef struct {
     frit_copier copier;
@@ -119,11 +119,11 @@ static bool pays(hoister *h, frit_node *nest)
     FRIT_FOR_EACH (access, accesses)
         cost += access->write ? 0 : h->cost[frit_base(access->array)->id];
     FRIT_WITH_NESTED (s, nest)
-        cost += s->results.count ? CHEAP + 1 : 0;
+        cost += s->results.count ? FRIT_CHEAP + 1 : 0;
     FRIT_FOR_EACH (access, accesses)
         if (access->write)
-            h->cost[frit_base(access->array)->id] = FRIT_MIN(cost, CHEAP + 1);
-    return cost > CHEAP;
+            h->cost[frit_base(access->array)->id] = FRIT_MIN(cost, FRIT_CHEAP + 1);
+    return cost > FRIT_CHEAP;
 }
 
 static frit_nodes find_worthwhile(hoister *h, frit_node *loop, bool runs)

@@ -18,7 +18,6 @@ enum {
     MAX_DISTANCE = 4096, /* Statements between a producer and its last use. */
     MAX_COPIES = 3,
     MAX_FREE_COPIES = 32,
-    CHEAP = 4,
     FEW = 6,
 };
 
@@ -138,7 +137,7 @@ static bool pays(frit_graph *g, const producer *p)
 
     if (!frit_holds_loop(p->innermost)) {
         /* It only moves data about, or makes a large array from small ones in a step or two. */
-        if (arithmetic <= (streams ? 0 : CHEAP))
+        if (arithmetic <= (streams ? 0 : FRIT_CHEAP))
             return p->copies <= MAX_FREE_COPIES &&
                    p->repeats <= MAX_FREE_REPEATS * (streams ? 1 : 2);
 

@@ -78,6 +78,9 @@ int64_t frit_body_cost(frit_graph *g, const frit_node *loop);
 /* The same for one element of a nest, apart from its loads, stores and indices. */
 int64_t frit_arithmetic_cost(frit_graph *g, const frit_node *nest);
 
+/* Up to this cost, an element is computed again rather than kept. */
+enum { FRIT_CHEAP = 4 };
+
 /* The bytes in the widest scalar that the loop computes, counters and indices aside. */
 int frit_widest_scalar(frit_graph *g, const frit_node *loop);
 

@@ -14,6 +14,7 @@ bool frit_parallelise(frit_graph *g);
 bool frit_inline_producers(frit_graph *g);
 bool frit_unroll(frit_graph *g);
 bool frit_unroll_components(frit_graph *g);
+bool frit_snapshot_operands(frit_graph *g);
 bool frit_fuse_loops(frit_graph *g);
 bool frit_swap_buffers(frit_graph *g);
 bool frit_align_updates(frit_graph *g);

@@ -22,6 +22,7 @@ static const pass PASSES[] = {
     {"inline", frit_inline_producers, 2},
     {"unroll", frit_unroll, 2},
     {"components", frit_unroll_components, 3},
+    {"snapshot", frit_snapshot_operands, 1},
     {"fuse", frit_fuse_loops, 6},
     {"swap", frit_swap_buffers, 8},
     {"align", frit_align_updates, 1},

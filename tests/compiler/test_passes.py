@@ -108,6 +108,25 @@ def failure_between_updates(a, b, i):
     a *= b + x
 
 
+# snapshot
+
+
+@row("nn")
+def shortest_paths(a):
+    for k in range(min(len(a), 6)):
+        a[:] = np.minimum(a, a[:, k, None] + a[k])
+    return a
+
+
+@row("nm", "nm")
+def updates_by_their_own_row_and_column(a, b):
+    a -= np.outer(a[:, 1], a[-1, ::-1])
+    for k in range(5):
+        b = b - b[k % 2] + b[:, :1] + b[1, 1]
+    a[1:] += a[:-1] * a[1] + a[1:, 1:2]
+    return b
+
+
 # align
 
 
