@@ -40,8 +40,10 @@ void frit_roll_back(frit_eval *ev, const frit_checkpoint *checkpoint)
 frit_edge frit_pause(frit_eval *ev, const frit_value *value)
 {
     frit_machine *m = ev->machine;
-    return (frit_edge){
-        .jump = frit_suspend(ev->b), .moment = m->heap.now, .loop = m->loop, .value = value};
+    frit_node *jump =
+        m->spare_jump ? frit_suspend_again(ev->b, m->spare_jump) : frit_suspend(ev->b);
+    m->spare_jump = NULL;
+    return (frit_edge){.jump = jump, .moment = m->heap.now, .loop = m->loop, .value = value};
 }
 
 /* Merging */
@@ -232,8 +234,9 @@ static const frit_value *join(frit_eval *ev, const frit_edges *edges)
 
 /* Once the other arm has left the launch, the path goes on after the `if` rather than inside it,
  * so that a run of checks does not nest. */
-static void resume(frit_builder *b, const frit_edge *edge)
+static void resume(frit_eval *ev, const frit_edge *edge)
 {
+    frit_builder *b = ev->b;
     frit_node *jump = edge->jump;
     const frit_region *arm = jump->region;
     frit_node *branch = arm->owner;
@@ -242,6 +245,7 @@ static void resume(frit_builder *b, const frit_edge *edge)
     const frit_region *other = !alone ? NULL : arm == branch->body ? branch->orelse : branch->body;
     if (!other || other->last->op != FRIT_OP_RETURN) {
         frit_resume(b, jump);
+        ev->machine->spare_jump = jump;
         return;
     }
     jump->target = branch;
@@ -256,7 +260,7 @@ const frit_value *frit_merge(frit_eval *ev, const frit_edges *edges)
     const frit_edge *edge = edges->items;
     if (edges->count > 1 || loop_left(ev, edge))
         return join(ev, edges);
-    resume(ev->b, edge);
+    resume(ev, edge);
     frit_travel(&ev->machine->heap, edge->moment);
     return edge->value;
 }

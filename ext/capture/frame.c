@@ -95,25 +95,24 @@ void frit_go_to(frit_eval *ev, frit_frame *frame, int block)
     FRIT_PUSH(ev->ctx, ev->machine->pending, edge);
 }
 
-static frit_edges take_edges(frit_eval *ev, const frit_frame *frame, int block)
+static void take_edges(frit_eval *ev, const frit_frame *frame, int block, frit_edges *taken)
 {
     frit_edges *pending = &ev->machine->pending;
-    frit_edges taken = {FRIT_NEW(ev->ctx, frit_edge, 1), .capacity = 1}; /* One is the rule. */
     size_t left = 0;
     FRIT_FOR_EACH (edge, *pending) {
         if (edge->frame == frame && edge->block == block)
-            FRIT_PUSH(ev->ctx, taken, *edge);
+            FRIT_PUSH(ev->ctx, *taken, *edge);
         else
             pending->items[left++] = *edge;
     }
     pending->count = left;
-    return taken;
 }
 
 bool frit_arrive(frit_eval *ev, frit_frame *frame, int block)
 {
     frame->object->live = block < frame->code->block_count ? frame->code->blocks[block].live : NULL;
-    frit_edges edges = take_edges(ev, frame, block);
+    frit_edges edges = {&(frit_edge){0}, .capacity = 1}; /* One is the rule. */
+    take_edges(ev, frame, block, &edges);
     const frit_value *stack = frit_merge(ev, &edges);
     if (!stack)
         return false;

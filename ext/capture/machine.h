@@ -121,6 +121,7 @@ typedef struct frit_machine {
     frit_frame *frame;
     frit_site root;
     frit_edges pending;
+    frit_node *spare_jump; /* Of an edge that is done with. Most end only a basic block. */
     const frit_open_loop *loop;
     const frit_choice *choices;
     int call_depth, wrapper_depth, recursive_calls, handlers;

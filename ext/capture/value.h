@@ -57,6 +57,9 @@ struct frit_value {
     frit_value_kind kind;
     bool python; /* A Python number, and so weak, rather than a NumPy scalar. */
     int flags;
+    int count;                 /* Of `items`. */
+    uint32_t age;              /* How many nodes there were when an array was made, */
+    const frit_region *region; /* and where that was. */
     PyObject *constant;
     frit_node *node;
     const frit_view *view;
@@ -66,10 +69,7 @@ struct frit_value {
         const struct frit_checks *checks; /* Of a Python int: see capture/wide_ints.h. */
     };
     const struct frit_pattern *element;
-    const frit_region *region; /* Where an array was made, */
-    uint32_t age;              /* and how many nodes there were by then. */
-    const frit_route *route;   /* How the call reaches it, if it came from outside. */
-    int count;
+    const frit_route *route;        /* How the call reaches it, if it came from outside. */
     const frit_value *const *items; /* Force each before use. */
 };
 

@@ -159,6 +159,9 @@ frit_node *frit_identity(frit_builder *b, frit_op op, frit_dtype dtype);
 frit_node *frit_suspend(frit_builder *b);
 void frit_resume(frit_builder *b, frit_node *edge);
 
+/* As `frit_suspend`, but reuses an edge that has been resumed and forgotten. */
+frit_node *frit_suspend_again(frit_builder *b, frit_node *edge);
+
 /* Makes the edges meet, outside the loop `leaving` if that is not null, and moves the cursor
  * there. Returns the `if` or `block` that they now jump to, which has no results yet. */
 frit_node *frit_join(frit_builder *b, int count, frit_node *const edges[], frit_node *leaving);

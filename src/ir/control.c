@@ -142,6 +142,17 @@ void frit_resume(frit_builder *b, frit_node *edge)
     frit_remove(edge);
 }
 
+frit_node *frit_suspend_again(frit_builder *b, frit_node *edge)
+{
+    if (edge->id + 1 != b->graph->node_count)
+        edge->id = b->graph->node_count++;
+    edge->origin = b->origin;
+    edge->facts = b->facts;
+    frit_insert(b->region, b->before, edge);
+    b->region = NULL;
+    return edge;
+}
+
 static bool precedes(const frit_node *statement, const frit_node *other)
 {
     while (statement && statement != other)
