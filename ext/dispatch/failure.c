@@ -67,8 +67,8 @@ static PyObject *explain_bail(PyObject *reason, const frit_position *position)
 {
     return PyUnicode_FromFormat(
         "%s:%d: %U, and the call cannot be rerun in Python because it has already written to its "
-        "arguments. Keep the value in range with '%%' or a NumPy integer type, or compute it "
-        "before the first write.",
+        "arguments. Do this before the first write. An int that outgrows 64 bits can also be kept "
+        "in range with '%%' or a NumPy integer type.",
         position ? position->file : "?", position ? position->line : 0, reason);
 }
 

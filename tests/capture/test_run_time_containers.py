@@ -195,3 +195,16 @@ def compares_deques(keys):
 def test_the_rest_breaks(program):
     with pytest.raises(frit.GraphBreakError):
         frit.jit(program, fullgraph=True)(MANY)
+
+
+def test_a_key_added_after_iter_is_an_error():
+    def listed_late(keys):
+        seen = {}
+        for k in keys:
+            seen[k] = 1
+        walk = iter(seen)
+        seen[keys[0] + 99] = 2
+        return list(walk)
+
+    with pytest.raises(RuntimeError, match="changed size"):
+        frit.jit(listed_late, fullgraph=True)(MANY)

@@ -136,7 +136,7 @@ def test_a_big_int_is_rerun_unless_something_was_written():
     assert cube(out, 1000) == 10**9
     assert cube(out, 2**30) == 2**90
     out[0] = 1
-    with pytest.raises(OverflowError, match=r"test_launch.py:\d+: .*Keep the value in range"):
+    with pytest.raises(OverflowError, match=r"test_launch.py:\d+: .*kept in range"):
         cube(out, 2**30)
     assert out[1] == 1
 

@@ -107,12 +107,16 @@ class _Table(StandIn):
         return self._values[entry]
 
     def _walk(self, item: Callable[[int], Any]) -> Iterator[Any]:
-        count, entries = self._count, len(self._keys)
-        for entry in range(entries):
-            if self._present[entry]:
+        return self._walk_while_unchanged(item, self._count, len(self._keys))
+
+    def _walk_while_unchanged(
+        self, item: Callable[[int], Any], count: int, entries: int
+    ) -> Iterator[Any]:
+        for entry in range(entries + 1):
+            unchanged = (self._count == count) & (len(self._keys) == entries)
+            prim.require(unchanged, NotImplementedError, "keys changed in a loop over them")
+            if entry < entries and self._present[entry]:
                 yield item(entry)
-                unchanged = (self._count == count) & (len(self._keys) == entries)
-                prim.require(unchanged, NotImplementedError, "keys changed in a loop over them")
 
     def _real_items(self) -> Iterator[tuple[Any, Any]]:
         entries = zip(self._keys, self._values, self._present, strict=True)
