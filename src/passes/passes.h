@@ -1,4 +1,4 @@
-/* passes.h: each pass. Its file says what it does; pipeline.c gives the order.
+/* passes.h: the passes, in the order that they run. Each one's file says what it does.
  *
  * A pass returns whether it changed anything. All but the first expect what copy.h leaves.
  */
@@ -7,36 +7,47 @@
 
 #include "ir/graph.h"
 
-bool frit_simplify(frit_graph *g);
-bool frit_lower_products(frit_graph *g);
-bool frit_hoist_invariants(frit_graph *g);
-bool frit_parallelise(frit_graph *g);
-bool frit_inline_producers(frit_graph *g);
-bool frit_unroll(frit_graph *g);
-bool frit_unroll_components(frit_graph *g);
-bool frit_snapshot_operands(frit_graph *g);
-bool frit_fuse_loops(frit_graph *g);
-bool frit_swap_buffers(frit_graph *g);
-bool frit_align_updates(frit_graph *g);
-bool frit_contract_temporaries(frit_graph *g);
-bool frit_overwrite_arrays(frit_graph *g);
-bool frit_gather_loops(frit_graph *g);
-bool frit_sink_loops(frit_graph *g);
-bool frit_version_broadcasts(frit_graph *g);
-bool frit_cut_loops(frit_graph *g);
-bool frit_peel_edges(frit_graph *g);
-bool frit_flatten_nests(frit_graph *g);
-bool frit_reduce_in_bands(frit_graph *g);
-bool frit_strip_loops(frit_graph *g);
-bool frit_carry_recurrences(frit_graph *g);
-bool frit_pack_operands(frit_graph *g);
-bool frit_tile_nests(frit_graph *g);
-bool frit_version_brief_loops(frit_graph *g);
-bool frit_block_sums(frit_graph *g);
-bool frit_widen_outer_loops(frit_graph *g);
-bool frit_plan_releases(frit_graph *g);
+/* Name, function, and the most rounds: it runs again while it finds something to do. */
+/* clang-format off */
+#define FRIT_PASSES(X)                                                        \
+    X("simplify",     frit_simplify,              1)                          \
+    X("products",     frit_lower_products,        1, .standalone_only = true) \
+    X("hoist",        frit_hoist_invariants,      2)                          \
+    X("parallelise",  frit_parallelise,           1)                          \
+    X("inline",       frit_inline_producers,      2)                          \
+    X("unroll",       frit_unroll,                2)                          \
+    X("components",   frit_unroll_components,     3)                          \
+    X("snapshot",     frit_snapshot_operands,     1)                          \
+    X("fuse",         frit_fuse_loops,            6)                          \
+    X("swap",         frit_swap_buffers,          8)                          \
+    X("align",        frit_align_updates,         1)                          \
+    X("fuse-aligned", frit_fuse_loops,            3)                          \
+    X("contract",     frit_contract_temporaries,  1)                          \
+    X("overwrite",    frit_overwrite_arrays,      4)                          \
+    X("gather",       frit_gather_loops,          3)                          \
+    X("sink",         frit_sink_loops,            1)                          \
+    /* From here on, passes know that the target is a CPU. */                 \
+    X("version",      frit_version_broadcasts,    1)                          \
+    X("cut",          frit_cut_loops,             3)                          \
+    X("peel",         frit_peel_edges,            1)                          \
+    X("flatten",      frit_flatten_nests,         4)                          \
+    X("partial",      frit_reduce_in_bands,       2)                          \
+    X("strip",        frit_strip_loops,           1)                          \
+    X("unroll-tiles", frit_unroll,                1)                          \
+    X("recur",        frit_carry_recurrences,     1)                          \
+    X("pack",         frit_pack_operands,         1)                          \
+    X("tile",         frit_tile_nests,            1)                          \
+    X("brief",        frit_version_brief_loops,   1)                          \
+    X("block",        frit_block_sums,            1)                          \
+    X("widen",        frit_widen_outer_loops,     2)                          \
+    X("release",      frit_plan_releases,         1)
+/* clang-format on */
 
-/* These are not in the pipeline's table. */
+#define X(name, run, ...) bool run(frit_graph *g);
+FRIT_PASSES(X)
+#undef X
+
+/* These are not in that table. */
 bool frit_remove_dead(frit_graph *g);
 bool frit_unroll_tiny_nests(frit_graph *g); /* Leaves the short axes of larger ones. */
 

@@ -9,43 +9,15 @@
 typedef struct {
     const char *name;
     bool (*run)(frit_graph *g);
-    int rounds; /* It runs again, up to this often, while it finds something to do. */
+    int rounds;
     bool standalone_only;
 } pass;
 
 /* Every pass that changes the graph is followed by tidying. */
 static const pass PASSES[] = {
-    {"simplify", frit_simplify, 1},
-    {"products", frit_lower_products, 1, .standalone_only = true},
-    {"hoist", frit_hoist_invariants, 2},
-    {"parallelise", frit_parallelise, 1},
-    {"inline", frit_inline_producers, 2},
-    {"unroll", frit_unroll, 2},
-    {"components", frit_unroll_components, 3},
-    {"snapshot", frit_snapshot_operands, 1},
-    {"fuse", frit_fuse_loops, 6},
-    {"swap", frit_swap_buffers, 8},
-    {"align", frit_align_updates, 1},
-    {"fuse-aligned", frit_fuse_loops, 3},
-    {"contract", frit_contract_temporaries, 1},
-    {"overwrite", frit_overwrite_arrays, 4},
-    {"gather", frit_gather_loops, 3},
-    {"sink", frit_sink_loops, 1},
-    /* From here on, passes know that the target is a CPU. */
-    {"version", frit_version_broadcasts, 1},
-    {"cut", frit_cut_loops, 3},
-    {"peel", frit_peel_edges, 1},
-    {"flatten", frit_flatten_nests, 4},
-    {"partial", frit_reduce_in_bands, 2},
-    {"strip", frit_strip_loops, 1},
-    {"unroll-tiles", frit_unroll, 1},
-    {"recur", frit_carry_recurrences, 1},
-    {"pack", frit_pack_operands, 1},
-    {"tile", frit_tile_nests, 1},
-    {"brief", frit_version_brief_loops, 1},
-    {"block", frit_block_sums, 1},
-    {"widen", frit_widen_outer_loops, 2},
-    {"release", frit_plan_releases, 1},
+#define X(...) {__VA_ARGS__},
+    FRIT_PASSES(X)
+#undef X
 };
 
 const char *frit_pass_name(size_t k)
