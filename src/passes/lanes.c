@@ -46,7 +46,8 @@ frit_node *frit_packing_place(const frit_memory *m, frit_node *load, const frit_
     frit_graph *g = m->graph;
     frit_node *array = load->args[0], *place = NULL, *step = frit_step_of(g, load, each);
     double loads = 1;
-    double largest = frit_enclosing_each(each) ? LARGEST_PACKED : LARGEST_PACKED_COLUMNS;
+    bool by_columns = !frit_enclosing_each(each) && !frit_holds_loop(each);
+    double largest = by_columns ? LARGEST_PACKED_COLUMNS : LARGEST_PACKED;
     if (load->op != FRIT_OP_LOAD || !step || frit_is_int(step, 0) || frit_is_int(step, 1) ||
         array->type.rank < 2 || frit_estimated_bytes(g, array) > largest ||
         !find_moving_axis(g, load, each, axis))
