@@ -282,7 +282,8 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
     frit_hoist(e, each);
     for (size_t k = 0; k < count; k++)
         l.totals[k] = start(e, each, k, !simd && most > FEW_TERMS);
-    e->f->hiding_strides = simd && frit_gathering_pays(e->graph, each) ? each : NULL;
+    e->f->simd = simd ? each : NULL;
+    e->f->hiding_strides = simd && frit_gathering_pays(e->graph, each);
     if (simd && (count || overlap) && most >= lanes) {
         emit_in_lanes(e, &l, lanes, overlap);
     } else {
@@ -290,7 +291,8 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
             frit_line(&e->f->body, "#pragma omp simd");
         emit_in_order(e, &l, begin);
     }
-    e->f->hiding_strides = NULL;
+    e->f->simd = NULL;
+    e->f->hiding_strides = false;
     for (size_t k = 0; k < count; k++)
         finish(e, &l.totals[k], each->results.items[k]);
     emit_prefetch(e, each);

@@ -105,7 +105,7 @@ static void define(frit_emitter *e, frit_node *s, const char *text)
 static void emit_load(frit_emitter *e, frit_node *load)
 {
     const char *place = frit_c_place(e, load);
-    if (frit_may_join_masked_group(e->graph, load))
+    if (e->f->simd && frit_may_join_masked_group(e->graph, load, e->f->simd))
         place = FRIT_TEXT(e, "FRIT_UNGROUPED(%s)", place);
     define(e, load, place);
 }

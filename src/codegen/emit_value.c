@@ -151,7 +151,7 @@ const char *frit_c_place(frit_emitter *e, const frit_node *access)
     const char *start = frit_c_value(e, access->args[0]);
     const char *position = offset(e, access->args[0], frit_indices(access));
     if (!f->hiding_strides || !frit_is_access(access) ||
-        !frit_has_awkward_step(e->graph, access, f->hiding_strides))
+        !frit_has_awkward_step(e->graph, access, f->simd))
         return FRIT_TEXT(e, "%s[%s]", start, position);
     if (!f->has_opaque_one) {
         f->has_opaque_one = true;

@@ -16,8 +16,8 @@ typedef struct frit_function {
     int name_count;
     size_t stack_bytes;
     const frit_position *last_position;
-    const frit_node *hiding_strides; /* A vector loop: see `frit_opaque_one`. */
-    bool has_opaque_one;
+    const frit_node *simd;               /* The vector loop being written. */
+    bool hiding_strides, has_opaque_one; /* See `frit_opaque_one`. */
 
     /* A sub-kernel takes the values that do not vary in its loop from its caller. */
     struct frit_function *caller;

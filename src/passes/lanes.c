@@ -11,7 +11,6 @@ enum {
     LARGEST_PACKED = 1 << 19,         /* Bytes: a copy should stay in cache... */
     LARGEST_PACKED_COLUMNS = 6 << 20, /* ...unless the loop takes one column at a time. */
     LONGEST_SHUFFLE = 4,
-    LONGEST_UNROLLED = 16, /* gcc may write such a loop out, and vectorise the one around it. */
     GATHER_COST = 2,
     PACKED_REUSE = 6,
 };
@@ -72,25 +71,13 @@ bool frit_has_awkward_step(frit_graph *g, const frit_node *access, const frit_no
     return step && frit_as_int(step, &distance) && (distance > LONGEST_SHUFFLE || distance < -1);
 }
 
-static bool reads_next_scalar(frit_graph *g, const frit_node *load, const frit_node *loop)
+bool frit_may_join_masked_group(frit_graph *g, const frit_node *load, const frit_node *each)
 {
-    const frit_node *step = frit_step_of(g, load, loop);
+    if (frit_parent(load) == each)
+        return false;
+    const frit_node *step = frit_step_of(g, load, each);
     int64_t distance, reach = frit_dtype_in(load->type.dtype, FRIT_C) ? 0 : 1;
-    return step && frit_as_int(step, &distance) && distance >= -reach && distance <= reach;
-}
-
-bool frit_may_join_masked_group(frit_graph *g, const frit_node *load)
-{
-    bool masked = false;
-    for (const frit_node *outer = frit_parent(load); outer; outer = frit_parent(outer)) {
-        if (!frit_is_loop(outer))
-            masked = true;
-        else if (masked && outer->index && !reads_next_scalar(g, load, outer))
-            return !frit_may_stop(outer);
-        else if (!outer->index || frit_trips(g, outer)->range.high > LONGEST_UNROLLED)
-            break;
-    }
-    return false;
+    return !step || !frit_as_int(step, &distance) || distance < -reach || distance > reach;
 }
 
 bool frit_gathering_pays(frit_graph *g, const frit_node *each)

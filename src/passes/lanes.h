@@ -16,7 +16,7 @@ double frit_best_cycles(const frit_memory *m, const frit_node *loop);
 bool frit_has_awkward_step(frit_graph *g, const frit_node *access, const frit_node *each);
 
 /* Whether gcc might fetch a conditional load and its neighbours as one: see `FRIT_UNGROUPED`. */
-bool frit_may_join_masked_group(frit_graph *g, const frit_node *load);
+bool frit_may_join_masked_group(frit_graph *g, const frit_node *load, const frit_node *each);
 
 /* Whether an innermost loop computes enough to make up for filling such vectors lane by lane. */
 bool frit_gathering_pays(frit_graph *g, const frit_node *each);

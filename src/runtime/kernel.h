@@ -6,10 +6,15 @@
 #ifndef FRIT_RUNTIME_KERNEL_H
 #define FRIT_RUNTIME_KERNEL_H
 
-/* The first two turn selects into branches, which then keep a loop from vectorising. Before version
- * 12, the pragma would also reset the command line's flags. */
-#if !defined(__clang__) && __GNUC__ >= 12
+#ifndef __clang__
+/* gcc 12 gets wrong sums when it vectorises a loop unasked, so only `omp simd` loops are. A load
+ * that it sinks into a branch escapes FRIT_UNGROUPED. */
+#pragma GCC optimize("no-tree-vectorize", "tree-slp-vectorize", "no-tree-sink")
+/* The first two turn selects into branches, which then keep a loop from vectorising. */
 #pragma GCC optimize("no-thread-jumps", "no-tree-pre", "align-loops=32")
+#if __GNUC__ < 12 /* There, the pragma resets the command line's flags. */
+#pragma GCC optimize("fp-contract=off", "no-strict-aliasing", "no-math-errno", "no-trapping-math")
+#endif
 #endif
 
 #include "launch.h"

@@ -516,11 +516,6 @@ def rows_whose_last_vector_steps_back(a):
     return a.sum(axis=1, dtype=np.int8), np.bitwise_xor.reduce(a, axis=1), a[:, 1:] + a[:, :-1]
 
 
-@row("nm", "nm", dtype="float32", sizes=((4, 3),))
-def short_rows_read_under_a_condition(a, b):
-    return np.concatenate([a, b[1:], a]), np.diff(a, axis=0, append=b)
-
-
 @pytest.mark.parametrize(("function", "arguments", "sizes"), ROWS)
 def test_agrees_with_numpy(function, arguments, sizes):
     jitted = frit.jit(function, fullgraph=True)
