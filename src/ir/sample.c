@@ -22,9 +22,13 @@ static bool guess(sampler *s, const frit_node *node, frit_slot *value)
     if (node->op == FRIT_OP_INDEX && evaluate(s, node->target->args[0], &begin) &&
         evaluate(s, node->target->args[1], &end))
         typical = begin.i64 / 2 + end.i64 / 2;
-    if (node->op == FRIT_OP_CARRIED &&
-        evaluate(s, frit_first_value(node->target, (size_t)node->attrs[0]), value))
-        return true;
+    if (node->op == FRIT_OP_CARRIED) {
+        const frit_node *first = frit_first_value(node->target, (size_t)node->attrs[0]);
+        /* A size that starts from a small constant is one that grows. */
+        bool grows = first->op == FRIT_OP_CONST && first->range.high < typical;
+        if (!grows && evaluate(s, first, value))
+            return true;
+    }
     *value = frit_fold_cast(node->type.dtype, FRIT_I64, (frit_slot){.i64 = typical});
     return true;
 }
