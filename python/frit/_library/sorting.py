@@ -10,7 +10,7 @@ import numpy as np
 from frit import _primitives as prim
 from frit._primitives import Array
 
-from . import common
+from . import common, medians
 from .common import Index, defines
 
 _TINY = 32  # Comparing all pairs of this many is far quicker than a call to Python.
@@ -127,9 +127,12 @@ def _order_statistic(
     kinds = [type(x) if common.is_scalar(x) else x.dtype for x in q]
     dtype = prim.evaluate(_statistic_dtype, function, a.dtype, method, *kinds)
     leading = np.shape(q[0]) if q else ()
-    arguments = function, prim.transpose(a, others + axes), len(axes), method, *q
+    rows = prim.transpose(a, others + axes)
+    arguments = function, rows, len(axes), method, *q
     shape = leading + common.picked(a.shape, others)
-    if (
+    if function is np.median and medians.suits(a, axes):
+        result = medians.of_short_rows(rows, shape)
+    elif (
         function is np.median
         and not others
         and a.dtype.kind in "iuf"
