@@ -91,8 +91,8 @@ compiled ones follow the true functions, so there they can differ from SciPy by 
 
 `np.searchsorted` and `np.interp` need sorted points, as in NumPy. With unsorted
 ones, both give meaningless results, and not the same ones. The results of `np.kron`, `np.insert`,
-`np.delete`, `np.linalg.qr`, medians, quantiles and large contractions may lie in another memory
-order than NumPy's.
+`np.delete`, `np.linalg.qr`, `np.einsum`, medians, quantiles and large contractions may lie in
+another memory order than NumPy's.
 
 This page is written by `python tests/library/catalogue.py`.
 """
