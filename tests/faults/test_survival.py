@@ -1,5 +1,6 @@
 """Interrupts, exhausted memory, exits and large programs, each in a process of its own."""
 
+import sys
 import textwrap
 
 import pytest
@@ -147,6 +148,10 @@ def test_a_failed_allocation_raises_and_leaks_nothing(run):
     assert run(script) == "100 True 1000000.0"
 
 
+@pytest.mark.skipif(
+    sys.version_info[:2] in ((3, 12), (3, 13)),
+    reason="these CPythons free a code object twice when they cannot allocate a function",
+)
 def test_each_of_pythons_allocations_may_fail_in_a_first_call(run):
     pytest.importorskip("_testcapi")
     script = """

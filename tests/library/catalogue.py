@@ -38,9 +38,9 @@ PLACES = {
     "Generator.": np.random.Generator,
     "RandomState.": np.random.RandomState,
     "frit.": frit,
+    "operator.": operator,
     "functools.": functools,
     "itertools.": itertools,
-    "operator.": operator,
     "collections.": collections,
     "heapq.": heapq,
 }
