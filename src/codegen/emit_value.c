@@ -180,7 +180,7 @@ const char *frit_c_apply(frit_emitter *e, frit_op op, frit_dtype dtype, const ch
 static const char *cast(frit_emitter *e, frit_dtype to, frit_dtype from, const char *x)
 {
     if ((frit_dtype_in(from, FRIT_F) && frit_dtype_in(to, FRIT_I)) ||
-        (from == FRIT_I64 && to == FRIT_F64))
+        (from == FRIT_I64 && to == FRIT_F64) || (from == FRIT_F64 && to == FRIT_F32))
         return FRIT_TEXT(e, "frit_%s_from_%s(%s)", frit_dtypes[to].name, frit_dtypes[from].name, x);
     if (from == FRIT_BOOL && frit_dtype_in(to, FRIT_F))
         return FRIT_TEXT(e, to == FRIT_F32 ? "%s ? 1.0f : 0.0f" : "%s ? 1.0 : 0.0", x);

@@ -1,4 +1,4 @@
-/* scalar_cast.h: the casts that C leaves undefined or that do not vectorise, as
+/* scalar_cast.h: the casts that C leaves undefined, or that compilers do slowly or wrongly, as
  * `frit_DST_from_SRC`. Part of scalar.h.
  *
  * A float that does not fit gives what NumPy gives on x86-64: the most negative i32 or i64, cut
@@ -63,6 +63,15 @@ FRIT_INLINE frit_f64 frit_f64_from_i64(frit_i64 n)
 CASTS_FROM(f64)
 #ifndef FRIT_OMIT_F32
 CASTS_FROM(f32)
+
+#if !defined(__clang__) && __GNUC__ < 14
+/* These take a vector of doubles to floats and straight back for no change at all. So a sum that
+ * changes nothing, but that they cannot see through, comes between. */
+static frit_f32 frit_negative_zero __attribute__((used)) = -0.0F;
+CAST(f32, f64, (frit_f32)x + frit_negative_zero)
+#else
+CAST(f32, f64, x)
+#endif
 #endif
 
 #undef CAST

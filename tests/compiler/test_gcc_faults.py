@@ -56,3 +56,11 @@ def test_agrees_with_numpy(function, dtype, calls):
     jitted = frit.jit(function, fullgraph=True)
     for shapes in calls:
         check_call(function, jitted, lambda: [data(*item, dtype) for item in enumerate(shapes)])
+
+
+def test_rounding_to_single_precision_is_kept():
+    def error(z):
+        return z - z.astype(np.complex64)
+
+    z = np.full(101, 0.1 + 0.7j)
+    assert np.array_equal(frit.jit(error, fullgraph=True)(z), error(z))
