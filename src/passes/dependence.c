@@ -10,23 +10,35 @@ static bool same_subscript(frit_subscript x, frit_subscript y)
     return x.rest && x.rest == y.rest && x.factor == y.factor;
 }
 
-static bool same_touch(const frit_touch *x, const frit_touch *y)
+static bool same_place(const frit_touch *x, const frit_touch *y)
 {
-    if (x->access.array != y->access.array || x->access.write != y->access.write)
+    if (!x->access.indices || !y->access.indices)
         return false;
-    if (!x->subscripts || !y->subscripts)
-        return !x->subscripts && !y->subscripts;
     for (int axis = 0; axis < x->access.array->type.rank; axis++)
-        if (!same_subscript(x->subscripts[axis], y->subscripts[axis]) &&
-            x->access.indices[axis] != y->access.indices[axis])
+        if (x->access.indices[axis] != y->access.indices[axis] &&
+            !(x->subscripts && same_subscript(x->subscripts[axis], y->subscripts[axis])))
             return false;
     return true;
 }
 
+/* Makes `kept` stand for both, if it can. Touches without subscripts become one that may be
+ * anywhere, so that a long branch has few. */
+static bool cover(frit_touch *kept, const frit_touch *touch)
+{
+    if (kept->access.array != touch->access.array || kept->access.write != touch->access.write ||
+        !kept->subscripts != !touch->subscripts)
+        return false;
+    if (same_place(kept, touch))
+        return true;
+    if (!kept->subscripts)
+        kept->access.indices = NULL;
+    return !kept->subscripts;
+}
+
 void frit_add_touch(frit_graph *g, frit_touches *touches, frit_touch touch)
 {
-    FRIT_FOR_EACH (other, *touches)
-        if (same_touch(other, &touch))
+    FRIT_FOR_EACH (kept, *touches)
+        if (cover(kept, &touch))
             return;
     FRIT_PUSH(g->ctx, *touches, touch);
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     frit_access access;
     frit_node *whole;           /* The statement that it is a touch of. */
-    frit_subscript *subscripts; /* Null if it may be anywhere in the array. */
+    frit_subscript *subscripts; /* Null unless that is a counted loop over one array. */
 } frit_touch;
 
 typedef FRIT_VECTOR(frit_touch) frit_touches;

@@ -108,6 +108,25 @@ def failure_between_updates(a, b, i):
     a *= b + x
 
 
+@row("n")
+def columns_written_in_a_branch(a):
+    t = np.empty((len(a), 2))
+    t[:, 0] = t[:, 1] = a
+    if a[0] > -100:
+        t[:, 0] = 1
+        t[:, 1] = 2
+    return t[:, 1] + a
+
+
+@row("n", "n2")
+def elements_written_in_a_while_loop(a, t):
+    t[:, 1] = a
+    while t[0, 0] < 20:
+        t[0, 0] += 7
+        t[0, 1] = 9
+    return t[:, 1] + a
+
+
 # snapshot
 
 
