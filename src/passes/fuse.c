@@ -165,12 +165,21 @@ static bool bring_down(fuser *f, unit *earlier, unit *later)
     return true;
 }
 
+/* Ends that are only known to be equal may be so by a check, which the loops must not pass. */
+static bool all_end_as(const unit *u, const frit_node *loop)
+{
+    FRIT_FOR_EACH (member, u->members)
+        if (*member != loop && (*member)->args[1] != loop->args[1])
+            return false;
+    return true;
+}
+
 static bool can_go_early(const fuser *f, const unit *u, frit_node *place)
 {
     FRIT_FOR_EACH (member, u->members)
         if (!frit_is_harmless_before(f->graph, *member, place))
             return false;
-    return !shows(f, u, first_of(u));
+    return all_end_as(u, first_of(u)) && !shows(f, u, first_of(u));
 }
 
 static void move_up(const unit *u, frit_node *before, const frit_fact *facts)
@@ -185,8 +194,7 @@ static bool bring_up(fuser *f, unit *earlier, unit *later)
 {
     FRIT_VECTOR(unit *) leading = {0};
     frit_node *place = first_of(earlier);
-    /* Ends that are only known to be equal may be so by one of the checks. */
-    if (first_of(later)->args[1] != place->args[1] || !can_go_early(f, later, place))
+    if (!all_end_as(later, place) || !can_go_early(f, later, place))
         return false;
     for (frit_node *s = first_of(later)->prev; s != last_of(earlier);) {
         unit *between = f->units[s->id];

@@ -548,3 +548,18 @@ def test_broadcast_intermediates_are_never_allocated(name, rank):
     jitted(*getattr(reductions, f"{name}_inputs")(0.1))
     shapes = re.findall(r"alloc \w+\[(.*?)\]", frit.report(jitted).graphs[0].ir)
     assert max(shape.count(",") + 1 for shape in shapes) == rank
+
+
+def test_no_element_is_read_before_the_check_of_its_length():
+    @frit.jit(fullgraph=True)
+    def dot_with_a_tail(a, b, c, start):
+        tail = b[start[0] :]
+        a += 1
+        t = np.exp(c)
+        return (t * a) @ tail, t
+
+    assert dot_with_a_tail(*(np.zeros(50) for _ in range(3)), np.array([0]))[0] == 0
+    with pytest.raises(ValueError, match="50 and 5"):
+        dot_with_a_tail(*(np.zeros(50) for _ in range(3)), np.array([45]))
+    ir = frit.report(dot_with_a_tail).graphs[0].ir
+    assert ir.index("check %") < ir.index("= array %b")
