@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from programs.generate import generate
 from programs.oracle import check_program
 from programs.shrink import shrink
+from programs.updates import generate_updates
 
 # Left to itself, Hypothesis spends a short run on programs that are nearly empty or nearly alike.
-programs = st.randoms(use_true_random=True).map(generate)
+randoms = st.randoms(use_true_random=True)
 
 
 def differs(source, options):
@@ -22,6 +23,7 @@ def differs(source, options):
 
 
 @pytest.mark.parametrize("options", ["", "compile-options=-O0"])
+@pytest.mark.parametrize("write", [generate, generate_updates])
 @settings(
     max_examples=35,
     derandomize=True,
@@ -30,8 +32,9 @@ def differs(source, options):
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
-@given(source=programs)
-def test_random_programs_agree_with_numpy(source, options):
+@given(random=randoms)
+def test_random_programs_agree_with_numpy(random, write, options):
+    source = write(random)
     try:
         check_program(source, options)
     except AssertionError as error:

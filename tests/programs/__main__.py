@@ -14,6 +14,7 @@ import frit
 from .generate import generate
 from .oracle import check_program
 from .shrink import shrink
+from .updates import generate_updates
 
 PATIENCE = 120  # Seconds.
 UNOPTIMISED = "compile-options=-O0"
@@ -59,6 +60,7 @@ def parse_arguments():
         metavar="N",
         help="compile every Nth program as usual, and the rest with -O0, which is quicker",
     )
+    parser.add_argument("--updates", action="store_true", help="write those of updates.py")
     parser.add_argument("--whole", action="store_true", help="do not shrink")
     return parser.parse_args()
 
@@ -66,7 +68,7 @@ def parse_arguments():
 def run(arguments):
     worker, tally = Worker(), collections.Counter()
     for seed in range(arguments.seed, arguments.seed + arguments.count):
-        source = generate(random.Random(seed))
+        source = (generate_updates if arguments.updates else generate)(random.Random(seed))
         options = UNOPTIMISED if seed % arguments.optimise else ""
         verdicts, fault = worker.examine(source, options)
         if fault and not arguments.whole:

@@ -12,6 +12,11 @@ def replacements(node):
     return [[]] if isinstance(node, ast.stmt) else []
 
 
+def is_numpy(node):
+    """The oracle has another `np`, so a program that returned it would always differ."""
+    return isinstance(node, ast.Name) and node.id == "np"
+
+
 def operands(node):
     if isinstance(node, ast.Call):
         return [*node.args[:3], *operands(node.func)]
@@ -19,7 +24,9 @@ def operands(node):
         return [node.left, node.right]
     if isinstance(node, ast.IfExp):
         return [node.body, node.orelse]
-    return [node.value] if isinstance(node, ast.Subscript | ast.Attribute) else []
+    if isinstance(node, ast.Subscript | ast.Attribute) and not is_numpy(node.value):
+        return [node.value]
+    return []
 
 
 def edits(tree):
