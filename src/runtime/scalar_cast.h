@@ -41,6 +41,14 @@ FRIT_INLINE frit_f64 frit_f64_from_i64(frit_i64 n)
 
 #endif
 
+#ifdef __clang__
+#define OPAQUE(n) (n)
+#else
+/* gcc takes a float to an integer and straight back for `trunc`, which keeps the sign of a zero. */
+static frit_i32 frit_opaque_zero __attribute__((used));
+#define OPAQUE(n) ((n) ^ frit_opaque_zero)
+#endif
+
 /* clang-format off */
 #define CAST(to, from, value) \
     FRIT_INLINE frit_##to frit_##to##_from_##from(frit_##from x) { return (frit_##to)(value); }
@@ -49,14 +57,14 @@ FRIT_INLINE frit_f64 frit_f64_from_i64(frit_i64 n)
     ((frit_##to)frit_##by_way_of##_from_##t(x - frit_choose_##t(x >= (limit), limit, 0)) ^ \
      (x >= (limit) ? (frit_##to)(limit) : 0))
 
-#define CASTS_FROM(t)                                             \
-    CAST(i32, t, OR_MOST_NEGATIVE(t, 0x1p31f))                    \
-    CAST(i64, t, frit_truncate_f64(OR_MOST_NEGATIVE(t, 0x1p63f))) \
-    CAST(i8,  t, frit_i32_from_##t(x))                            \
-    CAST(i16, t, frit_i32_from_##t(x))                            \
-    CAST(u8,  t, frit_i32_from_##t(x))                            \
-    CAST(u16, t, frit_i32_from_##t(x))                            \
-    CAST(u32, t, UNSIGNED(u32, i32, t, 0x1p31f))                  \
+#define CASTS_FROM(t)                                                     \
+    CAST(i32, t, OPAQUE((frit_i32)OR_MOST_NEGATIVE(t, 0x1p31f)))          \
+    CAST(i64, t, OPAQUE(frit_truncate_f64(OR_MOST_NEGATIVE(t, 0x1p63f)))) \
+    CAST(i8,  t, frit_i32_from_##t(x))                                    \
+    CAST(i16, t, frit_i32_from_##t(x))                                    \
+    CAST(u8,  t, frit_i32_from_##t(x))                                    \
+    CAST(u16, t, frit_i32_from_##t(x))                                    \
+    CAST(u32, t, UNSIGNED(u32, i32, t, 0x1p31f))                          \
     CAST(u64, t, UNSIGNED(u64, i64, t, 0x1p63f))
 /* clang-format on */
 
@@ -75,6 +83,7 @@ CAST(f32, f64, x)
 #endif
 
 #undef CAST
+#undef OPAQUE
 #undef OR_MOST_NEGATIVE
 #undef UNSIGNED
 #undef CASTS_FROM

@@ -64,3 +64,13 @@ def test_rounding_to_single_precision_is_kept():
 
     z = np.full(101, 0.1 + 0.7j)
     assert np.array_equal(frit.jit(error, fullgraph=True)(z), error(z))
+
+
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+@pytest.mark.parametrize("whole", [np.int32, np.int64])
+def test_an_integer_zero_has_no_sign(real, whole):
+    def there_and_back(a):
+        return a.astype(whole).astype(real), real(int(a[0]))
+
+    array, scalar = frit.jit(there_and_back, fullgraph=True)(np.full(40, -0.5, real))
+    assert not np.signbit([*array, scalar]).any()
