@@ -127,8 +127,7 @@ void frit_guard_length(frit_boundary *bd, const frit_route *route)
 
 void frit_guard_keys(frit_boundary *bd, const frit_route *route)
 {
-    PyObject *keys = frit_boundary_keep(bd, PyDict_Keys(frit_route_value(bd, route)));
-    keys = frit_boundary_keep(bd, PyList_AsTuple(keys));
+    PyObject *keys = frit_boundary_keep(bd, PySequence_Tuple(frit_route_value(bd, route)));
     frit_guard_measure(bd, (frit_probe){FRIT_PROBE_KEYS, .route = route, .operand = keys}, false);
 }
 

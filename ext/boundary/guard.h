@@ -25,7 +25,7 @@ void frit_guard_value(frit_boundary *bd, const frit_route *route);
 /* The length of a tuple, list or dict. */
 void frit_guard_length(frit_boundary *bd, const frit_route *route);
 
-/* A dict's keys, in order, each as by `frit_guard_value`. */
+/* The keys of a plain dict or set, in order, each as by `frit_guard_value`. */
 void frit_guard_keys(frit_boundary *bd, const frit_route *route);
 
 /* Whether two routes lead to one object. Returns the answer. */

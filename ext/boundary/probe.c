@@ -106,9 +106,20 @@ static int64_t measure_length(frit_python_call *call, const frit_probe *probe)
     return FRIT_NO_MEASURE;
 }
 
+static bool set_holds(PyObject *set, PyObject *keys)
+{
+    PyObject *own = PySet_GET_SIZE(set) == PyTuple_GET_SIZE(keys) ? PySequence_Tuple(set) : NULL;
+    bool same = own && frit_same_value(own, keys);
+    PyErr_Clear();
+    Py_XDECREF(own);
+    return same;
+}
+
 static int64_t measure_keys(frit_python_call *call, const frit_probe *probe)
 {
     PyObject *dict = frit_follow(call, probe->route), *key;
+    if (dict && PySet_CheckExact(dict))
+        return set_holds(dict, probe->operand);
     if (!dict || !PyDict_Check(dict) || PyDict_GET_SIZE(dict) != PyTuple_GET_SIZE(probe->operand))
         return false;
     for (Py_ssize_t at = 0, k = 0; PyDict_Next(dict, &at, &key, NULL); k++)

@@ -21,7 +21,7 @@
     X(VALUE,      value)      /* whether it is the plain value `operand`                       */ \
     X(INT,        integer)    /* a Python int that fits i64                                    */ \
     X(LENGTH,     length)     /* of a tuple, list or dict                                      */ \
-    X(KEYS,       keys)       /* whether a dict's keys are `operand`                           */ \
+    X(KEYS,       keys)       /* whether the keys of a dict or set are `operand`               */ \
     X(SAME,       same)       /* whether `other` leads to the same object                      */ \
     X(LAYOUT,     layout)     /* of an array: see FRIT_LAYOUT_*                                */ \
     X(DIM,        dim)        /* along `axis`                                                  */ \

@@ -88,10 +88,10 @@ static const frit_value *module_attribute(frit_eval *ev, const frit_value *modul
     /* NumPy imports some of its parts when they are first named. */
     bool lazy = package && !strcmp(package, "numpy") && !PyDict_GetItem(dict, name) &&
                 (frit_is_named(name, "fft") || frit_is_named(name, "random"));
-    const frit_value *value = lazy || frit_in_library(ev)
-                                  ? fold_attribute(ev, module->constant, name)
-                                  : stored_global(ev, dict, name);
-    if (!value || frit_in_library(ev) || (!lazy && value != &frit_unbound))
+    bool is_librarys = frit_in_library(ev) && !module->route;
+    const frit_value *value = lazy || is_librarys ? fold_attribute(ev, module->constant, name)
+                                                  : stored_global(ev, dict, name);
+    if (!value || is_librarys || (!lazy && value != &frit_unbound))
         return value;
 
     const frit_route *route =
@@ -246,7 +246,12 @@ const frit_value *frit_find_attribute(frit_eval *ev, const frit_value *owner, Py
     if (owner->kind == FRIT_VALUE_CONSTANT && PyType_Check(owner->constant))
         return type_attribute(ev, owner, name);
 
+    /* `__getattr__` also handles an AttributeError that a property raises. */
+    bool handles =
+        frit_is_instance(owner) && owner->object->type->tp_getattro != PyObject_GenericGetAttr;
+    ev->machine->handlers += handles;
     value = instance_attribute(ev, owner, name);
+    ev->machine->handlers -= handles;
     if (value == &frit_unbound && frit_has_python_method(ev, owner, "__getattr__")) {
         const frit_value *key = frit_constant_value(ev, name);
         return frit_call_special(ev, "__getattr__", FRIT_ARGS(owner, key));

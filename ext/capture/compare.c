@@ -115,12 +115,23 @@ static const frit_value *answer(frit_eval *ev, int op, frit_node *equal)
     return frit_scalar_value(ev, equal, true);
 }
 
+static bool may_be_nan(const frit_value *value)
+{
+    if (value->kind == FRIT_VALUE_CONSTANT)
+        return PyFloat_Check(value->constant) && isnan(PyFloat_AS_DOUBLE(value->constant));
+    return value->kind == FRIT_VALUE_SCALAR && frit_dtype_in(frit_dtype_of(value), FRIT_FC);
+}
+
 /* As containers compare their items. */
 static frit_node *items_equal(frit_eval *ev, const frit_value *x, const frit_value *y)
 {
     if (!(x = frit_force(ev, x)) || !(y = frit_force(ev, y)))
         return NULL;
-    return x == y ? frit_truth(ev->b, true) : frit_truth_of(ev, frit_compare(ev, Py_EQ, x, y));
+    if (x == y)
+        return frit_truth(ev->b, true);
+    return frit_truth_of(ev, may_be_nan(x) && may_be_nan(y)
+                                 ? frit_call_helper(ev, "same_item", FRIT_ARGS(x, y))
+                                 : frit_compare(ev, Py_EQ, x, y));
 }
 
 /* The items of a tuple or list, if all are known and comparing them can have no effect. Then

@@ -3,6 +3,7 @@
 #include "boundary/guard.h"
 #include "capture/attribute.h"
 #include "capture/call.h"
+#include "capture/list.h"
 #include "capture/outside.h"
 #include "capture/stores.h"
 
@@ -128,33 +129,32 @@ bool frit_add_to_set(frit_eval *ev, const frit_value *set, const frit_value *ite
     return frit_dict_set(ev, set->object, frit_key_of(ev, set->object, item), frit_none_value(ev));
 }
 
+/* Those that the caller's dict or set came with. */
+static const frit_value *original_keys(frit_eval *ev, const frit_route *route)
+{
+    PyObject *original = frit_route_value(ev->boundary, route);
+    if (PyObject_Length(original) > FRIT_MAX_ITEMS)
+        return frit_break_limit(ev, "the length of a container", FRIT_MAX_ITEMS);
+    frit_guard_keys(ev->boundary, route);
+    PyObject *keys = frit_keep(ev, PySequence_Tuple(original));
+    if (keys && !is_inert(keys))
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a key that is not a plain value");
+    return frit_constant_value(ev, keys);
+}
+
 const frit_value *frit_dict_keys(frit_eval *ev, frit_object *dict)
 {
     const frit_value *added = frit_force(ev, dict->contents.value);
     if (!added || !dict->route)
         return added;
-
-    PyObject *original = frit_route_value(ev->boundary, dict->route);
-    if (PyDict_GET_SIZE(original) > FRIT_MAX_ITEMS)
-        return frit_break_limit(ev, "the length of a container", FRIT_MAX_ITEMS);
-    frit_guard_keys(ev->boundary, dict->route);
-    frit_values keys = {0};
-    PyObject *key;
-    for (Py_ssize_t at = 0; PyDict_Next(original, &at, &key, NULL);) {
-        if (!is_inert(key))
-            return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a key that is not a plain value");
-        const frit_value *value = frit_new_constant(ev, Py_NewRef(key));
-        if (!value)
-            return NULL;
-        FRIT_PUSH(ev->ctx, keys, value);
-    }
-    for (int k = 0; k < added->count; k++)
-        FRIT_PUSH(ev->ctx, keys, added->items[k]);
-    return frit_tuple_value(ev, (int)keys.count, keys.items);
+    const frit_value *original = original_keys(ev, dict->route);
+    return original ? frit_join_tuples(ev, original, added) : NULL;
 }
 
 const frit_value *frit_set_items(frit_eval *ev, frit_object *set)
 {
+    if (set->route)
+        return original_keys(ev, set->route);
     const frit_value *keys = frit_dict_keys(ev, set);
     PyObject *tuple = frit_demand(ev, keys, "the key");
     PyObject *real = tuple ? frit_keep(ev, PySet_New(tuple)) : NULL;

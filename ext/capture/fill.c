@@ -63,6 +63,13 @@ static bool keeps_records(const frit_shape *shape, const frit_shape *own)
     return contents->same || contents->shapes[0]->leaves[0].element == own->parts[0]->same->element;
 }
 
+static void freeze(frit_eval *ev, frit_object *object)
+{
+    object->frozen = true;
+    for (frit_open_loop *loop = ev->machine->loop; loop; loop = loop->parent)
+        loop->froze_older |= object->birth < loop->entry->depth;
+}
+
 static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_shape *own,
                           frit_nodes *nodes)
 {
@@ -77,7 +84,8 @@ static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_sh
         frit_object *object = own->like->object;
         m->aliased |= object->visited == m->visit;
         object->visited = m->visit;
-        object->frozen |= m->mode == FRIT_MERGE_RECORD;
+        if (m->mode == FRIT_MERGE_RECORD && !object->frozen)
+            freeze(m->ev, object);
     }
     for (int k = 0; k < shape->leaf_count; k++)
         if (is_hole(shape, k))

@@ -10,7 +10,7 @@ typedef struct {
     const frit_node *last; /* The statement before the cursor. */
     const frit_moment *moment;
     size_t pending;
-    const frit_open_loop *loop;
+    frit_open_loop *loop;
 } frit_checkpoint;
 
 frit_checkpoint frit_checkpoint_here(const frit_eval *ev);

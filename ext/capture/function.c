@@ -5,6 +5,7 @@
 #include "capture/frame.h"
 #include "capture/iterator.h"
 #include "capture/outside.h"
+#include "capture/stores.h"
 
 enum { GENERATOR_STATE, GENERATOR_FUNCTION, GENERATOR_LOCALS };
 
@@ -191,6 +192,8 @@ const frit_value *frit_run_generator(frit_eval *ev, const frit_value *generator,
     frit_member *state = &items[GENERATOR_STATE]->object->contents;
     if (!frit_is_constant(state->value, Py_False))
         return frit_break(ev, FRIT_BREAK_GENERATOR, "used a second time");
+    if (!frit_may_change(ev, state->owner))
+        return NULL;
     frit_heap_write(&ev->machine->heap, state, frit_bool_value(ev, true));
 
     const frit_value *function = items[GENERATOR_FUNCTION];

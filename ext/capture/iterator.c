@@ -5,6 +5,7 @@
 #include "capture/dict.h"
 #include "capture/flow.h"
 #include "capture/list.h"
+#include "capture/stores.h"
 #include "numeric/numeric.h"
 
 enum { POSITION, SOURCE, EXTRA };
@@ -97,8 +98,10 @@ static const frit_value *as_sequence(frit_eval *ev, const frit_value *value)
 
 static const frit_value *keys_now(frit_eval *ev, const frit_value *sequence)
 {
-    return sequence->kind == FRIT_VALUE_DICT_VIEW ? sequence->items[0]->object->contents.value
-                                                  : frit_none_value(ev);
+    if (sequence->kind != FRIT_VALUE_DICT_VIEW)
+        return frit_none_value(ev);
+    const frit_value *dict = frit_force(ev, sequence->items[0]);
+    return dict ? dict->object->contents.value : NULL;
 }
 
 const frit_value *frit_iterate(frit_eval *ev, const frit_value *value)
@@ -108,11 +111,11 @@ const frit_value *frit_iterate(frit_eval *ev, const frit_value *value)
     if (frit_has_python_method(ev, value, "__iter__"))
         return frit_iterate(ev, frit_call_method(ev, value, "__iter__"));
     const frit_value *sequence = as_sequence(ev, value);
-    if (!sequence)
+    const frit_value *keys = sequence ? keys_now(ev, sequence) : NULL;
+    if (!keys)
         return NULL;
     const frit_value *position = frit_cell_value(ev, frit_int_value(ev, 0));
-    return frit_iterator_value(ev, FRIT_ITERATOR_SEQUENCE,
-                               FRIT_ITEMS(position, sequence, keys_now(ev, sequence)));
+    return frit_iterator_value(ev, FRIT_ITERATOR_SEQUENCE, FRIT_ITEMS(position, sequence, keys));
 }
 
 static frit_node *extent_of(frit_eval *ev, const frit_value *sequence)
@@ -183,7 +186,10 @@ static frit_node *end_of(frit_eval *ev, const frit_value *iterator)
         return NULL;
     if (iterator->flags == FRIT_ITERATOR_REVERSED)
         return frit_index_of(ev, iterator->items[EXTRA]);
-    if (source->kind == FRIT_VALUE_DICT_VIEW && keys_now(ev, source) != iterator->items[EXTRA])
+    const frit_value *keys = keys_now(ev, source);
+    if (!keys)
+        return NULL;
+    if (source->kind == FRIT_VALUE_DICT_VIEW && keys != iterator->items[EXTRA])
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED,
                           "changing the keys of a dict in a loop over it");
     return extent_of(ev, source);
@@ -216,17 +222,31 @@ frit_node *frit_remaining(frit_eval *ev, const frit_value *iterator)
     return least;
 }
 
+/* A reversed list also ends once it has shrunk past the next item. */
+static frit_node *is_within(frit_eval *ev, const frit_value *iterator)
+{
+    frit_builder *b = ev->b;
+    frit_node *position = position_of(ev, iterator);
+    frit_node *end = position ? end_of(ev, iterator) : NULL;
+    if (!end)
+        return NULL;
+    frit_node *within = frit_binary(b, FRIT_OP_LT, position, end);
+    const frit_value *source = frit_force(ev, iterator->items[SOURCE]);
+    if (iterator->flags != FRIT_ITERATOR_REVERSED || !frit_is_list(source))
+        return within;
+    frit_node *length = frit_length_of(ev, source), *left = frit_sub(b, end, position);
+    return length ? frit_binary(b, FRIT_OP_AND, within, frit_binary(b, FRIT_OP_LE, left, length))
+                  : NULL;
+}
+
 frit_node *frit_has_next(frit_eval *ev, const frit_value *iterator)
 {
     if (!(iterator = force_iterator(ev, iterator)))
         return NULL;
     if (iterator->flags == FRIT_ITERATOR_ENUMERATE)
         return frit_has_next(ev, iterator->items[SOURCE]);
-    if (!is_zip(iterator)) {
-        frit_node *position = position_of(ev, iterator);
-        frit_node *end = position ? end_of(ev, iterator) : NULL;
-        return end ? frit_binary(ev->b, FRIT_OP_LT, position, end) : NULL;
-    }
+    if (!is_zip(iterator))
+        return is_within(ev, iterator);
     frit_node *all = frit_truth(ev->b, iterator->count > 0);
     for (int k = 0; k < iterator->count; k++) {
         frit_node *own = frit_has_next(ev, iterator->items[k]);
@@ -301,6 +321,8 @@ static const frit_value *move(frit_eval *ev, const frit_value *iterator, const f
         if (!position)
             return NULL;
         frit_object *cell = frit_force(ev, items[POSITION])->object;
+        if (cell && !frit_may_change(ev, cell))
+            return NULL;
         items[POSITION] = frit_scalar_value(ev, position, true);
         if (cell)
             frit_heap_write(&ev->machine->heap, &cell->contents,

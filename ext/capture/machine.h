@@ -69,9 +69,10 @@ typedef struct frit_frame {
 typedef struct frit_open_loop {
     frit_node *construct;
     const frit_moment *entry;
-    const struct frit_open_loop *parent;
+    struct frit_open_loop *parent;
     int depth;
-    int64_t trips; /* If the loop could be unrolled instead; else -1. */
+    int64_t trips;    /* If the loop could be unrolled instead; else -1. */
+    bool froze_older; /* So the body's earlier stores to that object have yet to be refused. */
 } frit_open_loop;
 
 /* A path that waits to go on. */
@@ -122,7 +123,7 @@ typedef struct frit_machine {
     frit_site root;
     frit_edges pending;
     frit_node *spare_jump; /* Of an edge that is done with. Most end only a basic block. */
-    const frit_open_loop *loop;
+    frit_open_loop *loop;
     const frit_choice *choices;
     int call_depth, wrapper_depth, recursive_calls, handlers;
     int64_t copies; /* How often the short loops that are being unrolled repeat this code. */

@@ -224,8 +224,8 @@ static frit_outcome close_loop(frit_loop_run *run, const frit_open_loop *open,
     frit_nodes nodes = {0};
     if (result != FRIT_LOOP_DONE || !flatten_variables(run, &m, &nodes))
         return result;
-    if (m.aliased && !run->aliased) {
-        run->aliased = true;
+    if ((m.aliased && !run->aliased) || open->froze_older) {
+        run->aliased |= m.aliased;
         return FRIT_LOOP_RETRY;
     }
     frit_jump(run->ev->b, open->construct, (int)nodes.count, nodes.items);

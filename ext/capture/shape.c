@@ -1,4 +1,5 @@
 /* shape.c: how each kind of value comes apart into nodes and other values. */
+#include "capture/call.h"
 #include "capture/pattern.h"
 
 static const frit_range any_dimension = {0, FRIT_MAX_SIZE};
@@ -178,6 +179,18 @@ static bool is_number(const frit_shape *shape)
     return shape->leaf_count && shape->leaves[0].type.kind == FRIT_KIND_SCALAR;
 }
 
+/* The parts that are read without being forced, and so must never become unions. */
+static bool same_fixed_parts(const frit_value *x, const frit_value *y)
+{
+    if (x->kind == FRIT_VALUE_DEFERRED)
+        return x->items[0]->constant == y->items[0]->constant &&
+               x->items[1]->count == y->items[1]->count;
+    if (x->kind != FRIT_VALUE_FUNCTION)
+        return true;
+    const frit_value *one = frit_defining_function(x), *other = frit_defining_function(y);
+    return one->object == other->object && one->constant == other->constant;
+}
+
 bool frit_same_class(const frit_shape *a, const frit_shape *b)
 {
     const frit_value *x = a->like, *y = b->like;
@@ -193,9 +206,6 @@ bool frit_same_class(const frit_shape *a, const frit_shape *b)
     if (a->copied)
         return x->object->type == y->object->type && same_keys(a, b) &&
                frit_sharer(x->object) == frit_sharer(y->object);
-    /* What is deferred takes its type from its callee. */
-    if (x->kind == FRIT_VALUE_DEFERRED && x->items[0]->constant != y->items[0]->constant)
-        return false;
-    return x->object == y->object && x->flags == y->flags &&
+    return x->object == y->object && x->flags == y->flags && same_fixed_parts(x, y) &&
            frit_same_constant(x->constant, y->constant);
 }

@@ -6,6 +6,7 @@
 #include "capture/iterator.h"
 #include "capture/list.h"
 #include "capture/operators.h"
+#include "capture/outside.h"
 #include "capture/stores.h"
 
 static const frit_value *truth_value(frit_eval *ev, frit_node *truth)
@@ -128,7 +129,7 @@ static const frit_value *import(frit_eval *ev, PyObject *name, const frit_value 
                                       frit_format(ev->ctx, "%.*s", (int)strcspn(text, "."), text));
     if (!module || !PyModule_Check(module) || !frit_is_int(frit_node_of(ev, in[0]), 0))
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, frit_format(ev->ctx, "importing '%s'", text));
-    return frit_new_constant(ev, Py_NewRef(module));
+    return frit_look_outside(ev, frit_route_to(ev->boundary, FRIT_ROUTE_FIXED, NULL, module));
 }
 
 static const frit_value *import_from(frit_eval *ev, const frit_value *module, PyObject *name)

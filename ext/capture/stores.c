@@ -16,6 +16,17 @@ static frit_export new_export(frit_eval *ev)
     return (frit_export){.ev = ev, .handover = {ev->boundary, ev->b, NULL}};
 }
 
+static frit_node *is_present(frit_builder *b, const frit_value *value)
+{
+    frit_node *present = frit_truth(b, true);
+    for (int k = 0; value->kind == FRIT_VALUE_UNION && k < value->count; k++)
+        if (value->items[k] == &frit_unbound)
+            present = frit_binary(b, FRIT_OP_AND, present,
+                                  frit_binary(b, FRIT_OP_NE, value->node, frit_int(b, k)));
+    return present;
+}
+
+/* A member that is absent has had no store, since deleting one is a break. */
 static bool publish(frit_export *x, frit_replayed *store)
 {
     frit_eval *ev = x->ev;
@@ -27,29 +38,28 @@ static bool publish(frit_export *x, frit_replayed *store)
         return false;
     store->has_identity |= x->has_identity;
     store->has_object |= x->has_object;
-    frit_output(ev->b, store->selector, frit_int(ev->b, (int64_t)store->options.count));
+    frit_node *option = frit_int(ev->b, (int64_t)store->options.count);
+    frit_output(ev->b, store->selector,
+                frit_select(ev->b, is_present(ev->b, value), option, frit_int(ev->b, 0)));
     FRIT_PUSH(ev->ctx, store->options, result);
     return true;
 }
 
-/* A member that may still be absent on this path was last published by its own store. */
-static bool is_changed(const frit_replayed *store)
+/* A value that is lost cannot be published again, which is a break only if an object needs it. */
+static bool is_stale(const frit_replayed *store, bool at_exit)
 {
     const frit_value *value = store->member->value;
-    bool changed = value != store->original && value->kind != FRIT_VALUE_LOST;
-    for (int k = 0; value->kind == FRIT_VALUE_UNION && k < value->count; k++)
-        changed = changed && value->items[k] != &frit_unbound;
-    return changed;
+    if (value == store->original || value == &frit_unbound)
+        return false;
+    return at_exit ? store->has_identity && value->kind != FRIT_VALUE_LOST : store->has_object;
 }
 
 /* An object that the caller can reach has changed, so whatever holds it is handed over again. */
-static bool republish(frit_export *x, bool arrays_too)
+static bool republish(frit_export *x, bool at_exit)
 {
-    FRIT_FOR_EACH (store, x->ev->machine->stores) {
-        bool holds = arrays_too ? (*store)->has_identity : (*store)->has_object;
-        if (holds && is_changed(*store) && !publish(x, *store))
+    FRIT_FOR_EACH (store, x->ev->machine->stores)
+        if (is_stale(*store, at_exit) && !publish(x, *store))
             return false;
-    }
     return true;
 }
 

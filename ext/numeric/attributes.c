@@ -215,16 +215,16 @@ bool frit_numeric_attribute(frit_eval *ev, const frit_value *owner, PyObject *na
     return false;
 }
 
-/* Whether every path that can see the array's object runs through the cursor, and no run-time list
- * or output has taken a copy of its shape. */
+/* Whether every path that can see the array's object runs through the cursor, and no run-time list,
+ * output or merge has taken a copy of its shape. */
 static bool is_local(frit_eval *ev, const frit_value *array)
 {
     if (array->route || array->flags & FRIT_IS_MERGED || array->region != ev->b->region)
         return false;
     FRIT_WALK (s, ev->b->region)
-        if (s->id >= array->age &&
-            (s->op == FRIT_OP_PUSH || s->op == FRIT_OP_PUT || s->op == FRIT_OP_OUTPUT))
-            return false;
+        for (int i = 0; s->id >= array->age && i < s->nargs; i++)
+            if (s->args[i]->type.kind == FRIT_KIND_REF)
+                return false;
     return true;
 }
 

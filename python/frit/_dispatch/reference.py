@@ -199,6 +199,8 @@ def measure(guard: Guard, call: Call) -> int:
             return value is not ABSENT
         case "value":
             return _same_value(value, guard.operand)
+        case "keys" if type(value) is set:
+            return _same_value(tuple(value), guard.operand)
         case "keys":
             return _is(value, dict) and _same_value(tuple(dict.keys(value)), guard.operand)
     if value is ABSENT:

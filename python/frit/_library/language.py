@@ -52,7 +52,9 @@ def matmul_in_place(a: Any, b: Any) -> Any:
 
 
 def same_item(x: Any, y: Any) -> Any:
-    """Compare as containers do their items."""
+    """Compare as containers do their items: a NaN equals only the very same object."""
+    if isinstance(x, (float, complex, np.inexact)) and type(x) is type(y):
+        prim.require((x == x) | (y == y), NotImplementedError, "comparing NaNs in containers")
     return (isinstance(x, np.ndarray) and x is y) or x == y
 
 
