@@ -57,6 +57,26 @@ typedef struct {
     frit_accesses accesses; /* Passing a ref on is a write if any ref made since is written. */
 } history;
 
+static bool reads_earlier_list(const history *h, const frit_graph *g)
+{
+    bool names_one = false, gets_array = false;
+    FRIT_WALK (s, g->body)
+        for (int i = 0; s->id > h->mark->id && i < s->nargs; i++) {
+            names_one |= s->args[i]->type.kind == FRIT_KIND_LIST && s->args[i]->id < h->mark->id;
+            gets_array |= s->op == FRIT_OP_GET && s->type.kind == FRIT_KIND_REF;
+        }
+    return names_one && gets_array;
+}
+
+/* Through such a list, the function may reach whatever had been passed on before. */
+static void add_listed_memory(history *h, frit_graph *g)
+{
+    FRIT_WALK (s, g->body)
+        for (int i = 0; s->id < h->mark->id && s->op != FRIT_OP_OUTPUT && i < s->nargs; i++)
+            if (s->args[i]->type.kind == FRIT_KIND_REF)
+                FRIT_PUSH(g->ctx, h->accesses, (frit_access){s->args[i], NULL, false, s});
+}
+
 static history recent_history(frit_graph *g, const frit_node *first_input)
 {
     history h = {0};
@@ -73,6 +93,8 @@ static history recent_history(frit_graph *g, const frit_node *first_input)
         if (!h.mark && s->op == FRIT_OP_CALL && s->nargs && s->args[0] == first_input)
             h.mark = s;
     }
+    if (h.mark && reads_earlier_list(&h, g))
+        add_listed_memory(&h, g);
     FRIT_FOR_EACH (access, h.accesses)
         access->write |= writes_unknown && access->array->type.kind == FRIT_KIND_REF;
     return h;

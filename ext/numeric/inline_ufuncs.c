@@ -109,14 +109,18 @@ static bool loop_takes_roots(void)
     return answer;
 }
 
-/* For a lone exponent of a half, NumPy takes the root, which differs at -0 and -inf. */
+/* For a lone exponent of a half, NumPy takes the root, which differs at -0 and -inf. Elsewhere
+ * the power stays, since the root has no slope in the exponent. */
 FORMULA(power)
 {
     frit_node *result = frit_power(b, x[0], x[1]);
     if (!frit_node_in(x[0], FRIT_F) || !USE->last_is_scalar || USE->on_scalars ||
         !(USE->is_operator || loop_takes_roots()))
         return result;
-    return frit_select(b, OP(EQ, x[1], LIKE(x[1], 0.5)), OP(SQRT, x[0]), result);
+    frit_node *takes_root = OP(EQ, x[1], LIKE(x[1], 0.5));
+    if (takes_root->op != FRIT_OP_CONST)
+        takes_root = OP(AND, takes_root, OP(OR, OP(EQ, x[0], LIKE(x[0], 0)), OP(ISINF, x[0])));
+    return frit_select(b, takes_root, OP(SQRT, x[0]), result);
 }
 
 FORMULA(absolute)

@@ -86,12 +86,14 @@ static frit_node *recall_alloc(frit_reverser *r, frit_stage *stage, frit_node *a
 
 /* Arrays that are overwritten */
 
+/* A view may be of real memory only once a check has passed. */
 static bool may_change(frit_trace *t, const frit_node *statement, const frit_node *array)
 {
     if (!frit_is_original(t, statement))
         return false;
     if (statement->id <= t->begin->id ||
-        (array->anchor && frit_definer(array)->id >= statement->id))
+        (array->anchor && frit_definer(array)->id >= statement->id) ||
+        (array != frit_whole_array(t->graph, frit_base(array)) && frit_may_stop(statement)))
         return true;
     FRIT_FOR_EACH (write, frit_family_of(t, array)->writes)
         if (write->statement == statement || frit_encloses(statement, write->statement))

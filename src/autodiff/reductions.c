@@ -14,7 +14,7 @@ static frit_node *is_special(frit_reverser *r, const frit_node *each, size_t k)
     return frit_binary(b, FRIT_OP_OR, ties, frit_unary(b, FRIT_OP_ISNAN, term));
 }
 
-/* Counts the special terms, and multiplies the others. The product is dead code for an extreme. */
+/* Counts and adds the special terms, and multiplies the others. What is not needed is dead code. */
 void frit_survey_terms(frit_reverser *r, const frit_node *each, size_t k)
 {
     frit_builder *b = &r->copier.b;
@@ -24,17 +24,20 @@ void frit_survey_terms(frit_reverser *r, const frit_node *each, size_t k)
     frit_nodes loops = frit_loops_around(b->graph, each);
     tables->count = frit_new_table(r, NULL, loops, dtype);
     tables->product = frit_new_table(r, NULL, loops, dtype);
+    tables->zeros = frit_new_table(r, NULL, loops, dtype);
 
     frit_visit visit = frit_begin_visit(r, each);
     frit_node **indices = frit_table_indices(r, NULL, loops),
               *loop = frit_begin_like(r, each, false);
     frit_node *special = is_special(r, each, k),
               *term = frit_recall_value(r, frit_yielded(each, k));
-    frit_node *values[] = {frit_cast(b, dtype, special), NULL};
+    frit_node *values[] = {frit_cast(b, dtype, special), NULL, NULL};
     values[1] = frit_select(b, special, frit_number(b, dtype, 1), term);
-    frit_end_each(b, loop, 2, (frit_op[]){FRIT_OP_ADD, FRIT_OP_MUL}, values);
+    values[2] = frit_select(b, special, term, frit_number(b, dtype, 0));
+    frit_end_each(b, loop, 3, (frit_op[]){FRIT_OP_ADD, FRIT_OP_MUL, FRIT_OP_ADD}, values);
     frit_store(b, tables->count, indices, loop->results.items[0]);
     frit_store(b, tables->product, indices, loop->results.items[1]);
+    frit_store(b, tables->zeros, indices, loop->results.items[2]);
     frit_end_visit(r, visit);
 }
 
@@ -53,7 +56,15 @@ frit_node *frit_term_adjoint(frit_reverser *r, const frit_node *each, size_t k, 
     frit_node *term = frit_recall_value(r, frit_yielded(each, k));
     frit_node *others =
         frit_select(b, special, product, frit_binary(b, FRIT_OP_DIV, product, term));
-    frit_node *no_other_zero =
-        frit_binary(b, FRIT_OP_EQ, count, frit_cast(b, zero->type.dtype, special));
-    return frit_scale(r, adjoint, frit_select(b, no_other_zero, others, zero));
+    frit_node *other_zeros = frit_sub(b, count, frit_cast(b, zero->type.dtype, special));
+    frit_node *vanished = zero;
+    if (r->trace->nested) { /* One other zero stays a factor, for the next derivative. */
+        frit_node *factor = frit_sub(b, frit_table_entry(r, tables->zeros, each),
+                                     frit_select(b, special, term, zero));
+        frit_node *is_one =
+            frit_binary(b, FRIT_OP_EQ, other_zeros, frit_number(b, zero->type.dtype, 1));
+        vanished = frit_select(b, is_one, frit_mul(b, others, factor), zero);
+    }
+    frit_node *is_whole = frit_binary(b, FRIT_OP_EQ, other_zeros, zero);
+    return frit_scale(r, adjoint, frit_select(b, is_whole, others, vanished));
 }

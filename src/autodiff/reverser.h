@@ -32,6 +32,7 @@ typedef struct {
     frit_node *seeds;           /* What a store's value gets, if not from `source`. */
     frit_node *source;          /* The shadow that a store's value gets its adjoint from. */
     frit_node *count, *product; /* Of a reduction: its ties or zeros, and the other factors. */
+    frit_node *zeros;           /* Their sum, which has a slope. */
 } frit_tables;
 
 typedef struct frit_level frit_level;

@@ -51,8 +51,9 @@ static bool is_memory(const frit_node *value)
     return value->type.kind == FRIT_KIND_ARRAY || frit_is_counted(value->type);
 }
 
-/* Memory from before the trace is taken to be written if it is passed on as a ref. */
-static void unite_earlier_memory(frit_trace *t)
+/* Memory from before the trace is taken to be written if it is passed on as a ref. Gives all that
+ * the trace names. */
+static frit_nodes unite_earlier_memory(frit_trace *t)
 {
     frit_graph *g = t->graph;
     frit_nodes earlier = {0};
@@ -77,6 +78,41 @@ static void unite_earlier_memory(frit_trace *t)
                     unite(t, *x, *y);
                     frit_family_of(t, *x)->tangled = true;
                 }
+    return earlier;
+}
+
+static bool is_written(frit_trace *t, const frit_node *memory)
+{
+    FRIT_FOR_EACH (s, t->statements)
+        for (int i = 0; i < frit_written_operands(t->graph, *s); i++)
+            if (frit_family_of(t, (*s)->args[i]) == frit_family_of(t, memory))
+                return true;
+    return false;
+}
+
+static bool gives_arrays(frit_trace *t, const frit_node *list)
+{
+    if (list->type.kind == FRIT_KIND_LIST)
+        FRIT_FOR_EACH (member, frit_family_of(t, list)->members)
+            if ((*member)->type.kind == FRIT_KIND_REF)
+                return true;
+    return false;
+}
+
+/* An array in an earlier list may be any memory that had been passed on by then. */
+static bool unite_earlier_lists(frit_trace *t, frit_nodes earlier)
+{
+    bool changed = false;
+    FRIT_FOR_EACH (list, earlier)
+        FRIT_FOR_EACH (other, earlier) {
+            bool may_meet = (*other)->type.kind == FRIT_KIND_LIST
+                                ? gives_arrays(t, *other)
+                                : frit_is_exposed(&t->memory, *other, t->begin);
+            if (gives_arrays(t, *list) && may_meet &&
+                (is_written(t, *list) || is_written(t, *other)) && unite(t, *list, *other))
+                changed = frit_family_of(t, *list)->tangled = true;
+        }
+    return changed;
 }
 
 /* Dependence on the inputs */
@@ -335,8 +371,10 @@ frit_trace *frit_study_trace(frit_graph *g)
     t->families = FRIT_NEW(g->ctx, frit_family *, g->node_count);
     t->varied = FRIT_NEW(g->ctx, bool, g->node_count);
     find_steps(t);
-    unite_earlier_memory(t);
-    find_varied(t);
+    frit_nodes earlier = unite_earlier_memory(t);
+    do
+        find_varied(t);
+    while (unite_earlier_lists(t, earlier));
     FRIT_FOR_EACH (s, t->statements)
         for (int i = 0; i < frit_written_operands(g, *s); i++)
             FRIT_PUSH(g->ctx, frit_family_of(t, (*s)->args[i])->writes,

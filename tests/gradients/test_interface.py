@@ -275,3 +275,110 @@ def test_one_gradient_serves_other_sizes_and_step_counts():
     for size, steps in [(100, 9), (171, 40), (90, 0), (3, 5)]:
         expected = [diffuse(unit, steps) for unit in np.eye(size)]
         assert_allclose(gradient(np.ones(size), steps), expected, atol=1e-15)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [np.s_[:, :, :2], np.s_[:, :2], np.s_[..., ::2], np.s_[::2], np.s_[::-1], np.s_[:, :1, ::-1]],
+    ids=str,
+)
+def test_an_argument_keeps_its_layout(key):
+    def writes_through_reshapes(x):
+        for view in x.ravel(), x.reshape(-1), x.reshape(len(x), -1), np.ascontiguousarray(x):
+            view *= 2
+        return x.sum()
+
+    plain, compiled = np.ones((2, 3, 4, 6))
+    expected = writes_through_reshapes(plain[key])
+    value, gradient = frit.value_and_grad(writes_through_reshapes)(compiled[key])
+    assert value == expected
+    assert_array_equal(compiled, plain)
+    assert_array_equal(gradient, plain[key])
+
+
+def test_a_layout_that_data_decides_is_no_obstacle():
+    def descend(w, step):
+        part = w[:: step[0]]
+        return frit.grad(lambda x: (x * x).sum())(part)
+
+    w = np.arange(12.0)
+    assert_array_equal(frit.jit(descend, fullgraph=True)(w, np.array([3])), 2 * w[::3])
+
+
+def test_a_read_only_argument_raises_only_if_it_is_written():
+    def normalised(x, limit):
+        if x.max() > limit:
+            x /= x.max()
+        return (x * x).sum()
+
+    x = np.broadcast_to(np.arange(4.0), (3, 4))
+    assert_array_equal(frit.grad(normalised)(x, 9.0), 2 * x)
+    with pytest.raises(ValueError, match="read-only"):
+        frit.grad(normalised)(x, 1.0)
+
+
+def test_a_nested_container_can_be_replaced():
+    def doubled(state):
+        state["weights"] = [state["weights"][0] * 2]
+        state["pair"] = (state["pair"][0] + 1,)
+        return (state["weights"][0] * state["pair"][0]).sum()
+
+    old = [np.ones(2)]
+    state = {"weights": old, "pair": (np.ones(2),)}
+    frit.grad(doubled)(state)
+    assert_array_equal([old[0], state["weights"][0], state["pair"][0]], [[1, 1], [2, 2], [2, 2]])
+
+
+def test_an_index_is_checked_before_its_array_is_saved():
+    def loss(x, weights, k):
+        y = weights[k[0]] @ x
+        weights *= 0.5
+        return (y * y).sum()
+
+    gradient, x = frit.grad(loss), np.ones((40, 30))
+    assert_array_equal(gradient(x, np.ones((3, 40, 40)), np.array([1])), 3200 * x)
+    with pytest.raises(IndexError):
+        gradient(x, np.ones((3, 40, 40)), np.array([10**9]))
+
+
+def test_arrays_in_an_outer_list_may_be_others():
+    def listed(x, scales):
+        return [np.full(len(x), scale) for scale in scales]
+
+    def overwritten_by_name(x, scales, k):
+        rows, last = listed(x, scales), np.full(len(x), 7.0)
+        rows.append(last)
+
+        def loss(x):
+            total = (x * rows[k]).sum()
+            last[:] = 0
+            return total
+
+        return frit.grad(loss)(x)
+
+    def overwritten_through_the_list(x, scales, k):
+        rows = listed(x, scales)
+        row = rows[k]
+
+        def loss(x):
+            total = (x * row).sum()
+            for other in rows:
+                other *= 0.5
+            return total
+
+        return frit.grad(loss)(x)
+
+    def argument_in_the_list(x, scales, k):
+        rows = listed(x, scales)
+
+        def loss(y):
+            y *= 2
+            return (y * rows[k]).sum()
+
+        return frit.grad(loss)(rows[-1])
+
+    x, scales = np.ones(12), np.arange(1.0, 101.0)
+    assert_array_equal(frit.jit(overwritten_by_name, fullgraph=True)(x, scales, 100), 7 * x)
+    assert_array_equal(frit.jit(overwritten_through_the_list, fullgraph=True)(x, scales, 2), 3 * x)
+    with pytest.raises(frit.GraphBreakError, match="may overlap"):
+        frit.jit(argument_in_the_list, fullgraph=True)(x, scales, 99)

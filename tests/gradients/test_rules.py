@@ -102,3 +102,21 @@ def test_an_overwritten_element_gives_no_nan():
     points = np.arange(6.0) ** 2
     gaps = points[:, None] - points + np.diag(np.full(6, np.inf))
     np.testing.assert_allclose(frit.grad(energy)(points), -2 * (np.sign(gaps) / gaps**2).sum(1))
+
+
+def test_special_cases_keep_their_slopes():
+    x = np.array([0.0, 1.0, 3.0])
+    by_exponent = frit.grad(lambda p, x: (x**p).sum())(0.5, x)
+    assert by_exponent == pytest.approx(3**0.5 * np.log(3))
+    by_factor = frit.grad(lambda x: (special.xlogy(x, 3.0) + special.xlog1py(x, 3.0)).sum())(x)
+    np.testing.assert_allclose(by_factor, np.log(12))
+    assert frit.grad(frit.grad(lambda x: np.sinc(x)))(0.0) == pytest.approx(-(np.pi**2) / 3)
+
+
+def test_second_derivatives_of_a_product_with_zeros():
+    row = frit.grad(lambda x: frit.grad(lambda z: np.prod(z))(x)[1])
+    for zeros in [], [0], [1], [0, 1], [0, 5], [0, 1, 5]:
+        x = np.linspace(0.5, 1.5, 30)
+        x[zeros] = 0
+        expected = [0 if k == 1 else np.prod(np.delete(x, [1, k])) for k in range(30)]
+        np.testing.assert_allclose(row(x), expected)

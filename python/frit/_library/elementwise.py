@@ -138,7 +138,7 @@ def angle(z: Any, deg: Any = False) -> Any:
 @defines(np.sinc)
 def sinc(x: Any) -> Any:
     y = np.pi * common.strong(x)
-    return prim.select(y == 0, 1, np.sin(y) / y)
+    return prim.select(y == 0, 1 - y * y / 6, np.sin(y) / y)  # The series has the right slopes.
 
 
 @defines(np.isposinf)

@@ -55,15 +55,22 @@ def _rebuilt(tree: Any, leaves: Sequence[Any]) -> Any:
     return _mapped(lambda _: left.pop(), tree)
 
 
-def _replay_changes(original: Any, used: Any, given: Any) -> None:
-    """Do to the caller's containers what the function has done to `used`, which was as `given`."""
-    keys = list(given) if isinstance(given, dict) else list(range(len(given)))
-    if len(used) != len(given):
+def _inventory(tree: Any) -> list[Any] | None:
+    """Return each key of a container, with its item and that item's own inventory."""
+    if not isinstance(tree, (tuple, list, dict)):
+        return None
+    items = tree.items() if isinstance(tree, dict) else enumerate(tree)
+    return [(key, item, _inventory(item)) for key, item in items]
+
+
+def _replay_changes(original: Any, used: Any, inventory: Any) -> None:
+    """Do to the caller's containers what the function has done to `used` since its inventory."""
+    if len(used) != len(inventory):
         prim.unsupported("changing the length of a list or dict that is differentiated by")
-    for key in keys:
-        if isinstance(given[key], (tuple, list, dict)):
-            _replay_changes(original[key], used[key], given[key])
-        elif not isinstance(given, tuple) and not prim.is_same(used[key], given[key]):
+    for key, item, inner in inventory:
+        if inner is not None:
+            _replay_changes(original[key], item, inner)
+        if not isinstance(used, tuple) and not prim.is_same(used[key], item):
             original[key] = used[key]
 
 
@@ -97,16 +104,51 @@ def _is_real(x: Any) -> bool:
     return x.dtype in _FLOATS if isinstance(x, (np.ndarray, np.generic)) else type(x) is float
 
 
-def _input_for(leaf: Any) -> Array:
+def _settled(condition: Any) -> bool:
+    """Return the condition as a constant, which is false if data decides it."""
+    return not prim.likely(not condition) and prim.likely(condition)
+
+
+def _spread_like(a: Array) -> tuple[Array, Any]:
+    """Return zeros, and the key of a part of them that has the gaps and directions of `a`."""
+    order, room = prim.memory_order(a), list(a.shape)
+    key = [slice(None)] * a.ndim
+    inner, reach = None, a.itemsize
+    for axis in order[::-1]:
+        length, stride = a.shape[axis], a.strides[axis]
+        if _settled(length <= 1):
+            continue
+        gap = _settled(abs(stride) != reach)
+        step = 2 if gap and inner is None else 1
+        if gap and inner is not None:
+            room[inner] += 1
+        end = room[axis] = step * length
+        key[axis] = slice(end - 1, None, -step) if _settled(stride < 0) else slice(0, end, step)
+        inner, reach = axis, abs(stride) * length
+    memory = prim.empty(tuple(room), a.dtype, order)
+    memory[...] = 0
+    return memory, tuple(key)
+
+
+def _input_for(leaf: Any) -> tuple[Array, Any]:
+    """Return new memory that holds the leaf and, unless that is all of it, the key that finds it.
+
+    The layout decides whether `ravel` and its like give a view, and so what a write reaches.
+    """
     if not _is_real(leaf):
         raise TypeError(f"a gradient needs float32 or float64 arguments, not {_kind(leaf)}")
     a = prim.asarray(leaf)
-    return prim.astype(a, a.dtype, prim.memory_order(a))
+    if not _settled(not (a.flags.c_contiguous | a.flags.f_contiguous)):
+        return prim.astype(a, a.dtype, prim.memory_order(a)), None
+    memory, key = _spread_like(a)
+    memory[key] = a
+    return memory, key
 
 
-def _standing_for(leaf: Any, a: Array) -> Any:
+def _standing_for(leaf: Any, memory: Array, key: Any) -> Any:
+    a = memory if key is None else memory[key]
     if isinstance(leaf, np.ndarray):
-        return a
+        return a if leaf.flags.writeable else prim.read_only(a)
     return a.item() if type(leaf) is float else a[()]
 
 
@@ -132,19 +174,21 @@ def _value_and_gradients(
     fn: Function, has_aux: bool, trees: tuple[Any, ...], leaves: list[Any]
 ) -> tuple[Any, tuple[Any, ...]]:
     """Run `fn` on copies of the trees, and leave them as if it had been given the originals."""
-    inputs = [_input_for(leaf) for leaf in leaves]
+    inputs, keys = zip(*[_input_for(leaf) for leaf in leaves], strict=True)
     prim.track(inputs)
-    given = [_standing_for(leaf, a) for leaf, a in zip(leaves, inputs, strict=True)]
+    given = [_standing_for(*group) for group in zip(leaves, inputs, keys, strict=True)]
     used = _rebuilt(trees, given)
+    inventory = _inventory(used)
     result = fn(used)
     found = prim.gradient(_as_value(_pair(result)[0] if has_aux else result), inputs, leaves)
 
     gradients = []
-    for leaf, a, (gradient, written) in zip(leaves, inputs, found, strict=True):
-        if written:
+    for leaf, a, key, (whole, written) in zip(leaves, given, keys, found, strict=True):
+        if written and leaf.flags.writeable:
             leaf[...] = a
+        gradient = whole if key is None else whole[key].copy("K")
         gradients.append(gradient if isinstance(leaf, np.ndarray) else gradient[()])
-    _replay_changes(trees, used, _rebuilt(trees, given))
+    _replay_changes(trees, used, inventory)
     return result, _rebuilt(trees, gradients)
 
 

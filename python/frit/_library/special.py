@@ -76,14 +76,20 @@ def logit(x: Any) -> Any:
     return prim.select(x < 0.25, np.log(x / (1 - x)), np.log1p((2 * x - 1) / (1 - x)))
 
 
+def _times_logarithm(x: Any, y: Any, logarithm: Any) -> Any:
+    # Where it can be, the zero is a product, which has a slope. The sum makes it positive.
+    zero = prim.select(np.isfinite(logarithm), x * logarithm + 0.0, 0)
+    return prim.select((x == 0) & ~np.isnan(y), zero, x * logarithm)
+
+
 @_replaces(special.xlogy)
 def xlogy(x: Any, y: Any) -> Any:
-    return prim.select((x == 0) & ~np.isnan(y), 0, x * np.log(y))
+    return _times_logarithm(x, y, np.log(y))
 
 
 @_replaces(special.xlog1py)
 def xlog1py(x: Any, y: Any) -> Any:
-    return prim.select((x == 0) & ~np.isnan(y), 0, x * np.log1p(y))
+    return _times_logarithm(x, y, np.log1p(y))
 
 
 def _floats(x: Any) -> Array:
