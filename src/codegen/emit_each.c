@@ -30,6 +30,13 @@ typedef struct {
     accumulator *totals;
 } loop;
 
+typedef struct {
+    int lanes;         /* In FRIT_VECTOR_BYTES. */
+    bool spans;        /* Whether there are FRIT_SPAN times as many. */
+    const char *width; /* How many there are, in C. */
+    bool overlaps;     /* Whether the last vector steps back, in place of a scalar tail. */
+} vector;
+
 static accumulator start(frit_emitter *e, const frit_node *each, size_t k, bool many)
 {
     frit_writer *w = &e->f->body;
@@ -129,23 +136,31 @@ static const char *lane_tree(frit_emitter *e, const accumulator *a, int first, i
     return FRIT_TEXT(e, "(%s)", in_lane(e, a, left, right));
 }
 
-static void open_lanes(frit_writer *w, int lanes)
+static void open_lanes(frit_writer *w, const char *count)
 {
     frit_line(w, "#pragma omp simd");
-    frit_open(w, "for (frit_i64 lane = 0; lane < %d; lane++)", lanes);
+    frit_open(w, "for (frit_i64 lane = 0; lane < %s; lane++)", count);
 }
 
-static void combine_lanes(frit_emitter *e, const accumulator *a, int lanes)
+/* Combines the `count` lanes from `first` on into the lowest ones. */
+static void fold_lanes(frit_emitter *e, const accumulator *a, int first, const char *count)
 {
     frit_writer *w = &e->f->body;
-    for (; lanes > FEWEST_LANES; lanes /= 2) {
-        const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
-        open_lanes(w, lanes / 2);
-        frit_line(w, "%s = %s;", lane,
-                  in_lane(e, a, lane, FRIT_TEXT(e, "%s_lanes[lane + %d]", a->name, lanes / 2)));
-        frit_close(w);
-    }
-    frit_line(w, "%s = %s;", a->name, lane_tree(e, a, 0, 1, lanes));
+    const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
+    open_lanes(w, count);
+    frit_line(w, "%s = %s;", lane,
+              in_lane(e, a, lane, FRIT_TEXT(e, "%s_lanes[lane + %d]", a->name, first)));
+    frit_close(w);
+}
+
+static void combine_lanes(frit_emitter *e, const accumulator *a, const vector *v)
+{
+    int lanes = v->lanes;
+    if (v->spans)
+        fold_lanes(e, a, lanes, FRIT_TEXT(e, "%s - %d", v->width, lanes));
+    for (; lanes > FEWEST_LANES; lanes /= 2)
+        fold_lanes(e, a, lanes / 2, FRIT_TEXT(e, "%d", lanes / 2));
+    frit_line(&e->f->body, "%s = %s;", a->name, lane_tree(e, a, 0, 1, lanes));
 }
 
 static bool counts_repeats(frit_op op, frit_dtype dtype)
@@ -169,40 +184,51 @@ static bool may_repeat(frit_emitter *e, frit_node *each)
     return frit_enclosing_each(each);
 }
 
-static void emit_vectors(frit_emitter *e, const loop *l, const char *i, int lanes, bool overlap)
+/* A wider vector saves steps, but lengthens the scalar tail by up to `lanes` of them. */
+static vector choose_vector(frit_emitter *e, frit_node *each)
+{
+    int lanes = lane_count(each);
+    bool overlaps = lanes >= MANY_LANES && may_repeat(e, each);
+    int64_t steps_saved = frit_estimated_trips(e->graph, each) / lanes / 2;
+    bool spans = steps_saved >= (overlaps ? 2 : lanes);
+    return (vector){lanes, spans, FRIT_TEXT(e, "%d%s", lanes, spans ? " * FRIT_SPAN" : ""),
+                    overlaps};
+}
+
+static void emit_vectors(frit_emitter *e, const loop *l, const char *i, const vector *v)
 {
     frit_writer *w = &e->f->body;
-    if (overlap) {
-        frit_open(w, "for (; %s < %s && %s - %s >= %d; %s += %d)", i, l->end, l->end, l->begin,
-                  lanes, i, lanes);
-        frit_line(w, "frit_i64 first = frit_min_i64(%s, %s - %d);", i, l->end, lanes);
+    if (v->overlaps) {
+        frit_open(w, "for (; %s < %s && %s - %s >= %s; %s += %s)", i, l->end, l->end, l->begin,
+                  v->width, i, v->width);
+        frit_line(w, "frit_i64 first = frit_min_i64(%s, %s - %s);", i, l->end, v->width);
     } else {
-        frit_open(w, "for (; %s <= %s - %d; %s += %d)", i, l->end, lanes, i, lanes);
+        frit_open(w, "for (; %s <= %s - %s; %s += %s)", i, l->end, v->width, i, v->width);
     }
-    open_lanes(w, lanes);
-    const char **terms = emit_body(e, l, FRIT_TEXT(e, "(%s + lane)", overlap ? "first" : i));
+    open_lanes(w, v->width);
+    const char **terms = emit_body(e, l, FRIT_TEXT(e, "(%s + lane)", v->overlaps ? "first" : i));
     for (size_t k = 0; k < l->count; k++) {
         const accumulator *a = &l->totals[k];
         const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
         const char *term = terms[k];
-        if (overlap && counts_repeats(a->op, a->dtype))
-            term = FRIT_TEXT(e, "(%s & frit_lane_masks[32 + first - %s + lane])", term, i);
+        if (v->overlaps && counts_repeats(a->op, a->dtype))
+            term = FRIT_TEXT(e, "(%s & frit_lane_masks[64 + first - %s + lane])", term, i);
         frit_line(w, "%s = %s;", lane, in_lane(e, a, lane, term));
     }
     frit_close(w);
     frit_close(w);
 }
 
-static void emit_several_vectors(frit_emitter *e, const loop *l, const char *i, int lanes)
+static void emit_several_vectors(frit_emitter *e, const loop *l, const char *i, const char *width)
 {
     frit_writer *w = &e->f->body;
     const char **terms[VECTORS_AT_ONCE];
-    int step = VECTORS_AT_ONCE * lanes;
+    const char *step = FRIT_TEXT(e, "%d * %s", VECTORS_AT_ONCE, width);
 
-    frit_open(w, "for (; %s <= %s - %d; %s += %d)", i, l->end, step, i, step);
-    open_lanes(w, lanes);
+    frit_open(w, "for (; %s <= %s - %s; %s += %s)", i, l->end, step, i, step);
+    open_lanes(w, width);
     for (int v = 0; v < VECTORS_AT_ONCE; v++)
-        terms[v] = emit_body(e, l, FRIT_TEXT(e, "(%s + %d + lane)", i, v * lanes));
+        terms[v] = emit_body(e, l, FRIT_TEXT(e, "(%s + %d * %s + lane)", i, v, width));
     for (size_t k = 0; k < l->count; k++) {
         const accumulator *a = &l->totals[k];
         const char *lane = FRIT_TEXT(e, "%s_lanes[lane]", a->name);
@@ -224,26 +250,23 @@ static bool is_latency_bound(frit_emitter *e, const loop *l)
            frit_estimated_trips(e->graph, l->each) >= LONG_ROW;
 }
 
-static void emit_in_lanes(frit_emitter *e, const loop *l, int lanes, bool overlap)
+static void emit_in_lanes(frit_emitter *e, const loop *l, const vector *v)
 {
     frit_writer *w = &e->f->body;
     const char *i = frit_new_name(e, "i");
     int64_t trips;
 
-    for (const accumulator *a = l->totals; a < l->totals + l->count; a++) {
-        frit_write(w, "%s %s_lanes[] = {%s", lane_type(e, a, lanes), a->name, a->identity);
-        for (int lane = 1; lane < lanes; lane++)
-            frit_write(w, ", %s", a->identity);
-        frit_line(w, "};");
-    }
+    for (const accumulator *a = l->totals; a < l->totals + l->count; a++)
+        frit_line(w, "%s %s_lanes[] = {[0 ... %s - 1] = %s};", lane_type(e, a, v->lanes), a->name,
+                  v->width, a->identity);
     frit_line(w, "frit_i64 %s = %s;", i, l->begin);
     if (is_latency_bound(e, l))
-        emit_several_vectors(e, l, i, lanes);
-    emit_vectors(e, l, i, lanes, overlap);
+        emit_several_vectors(e, l, i, v->width);
+    emit_vectors(e, l, i, v);
     for (size_t k = 0; k < l->count; k++)
-        combine_lanes(e, &l->totals[k], lanes);
+        combine_lanes(e, &l->totals[k], v);
     if (l->each == e->f->loop || !frit_as_int(frit_trips(e->graph, l->each), &trips) ||
-        trips % lanes)
+        trips % (v->spans ? 2 * v->lanes : v->lanes))
         emit_in_order(e, l, i);
 }
 
@@ -276,16 +299,15 @@ void frit_emit_each(frit_emitter *e, frit_node *each, const char *begin, const c
     loop l = {each, begin, end, count, FRIT_NEW(e->ctx, accumulator, count)};
     int64_t most = frit_trips(e->graph, each)->range.high;
     bool simd = vectorises(e, each);
-    int lanes = lane_count(each);
-    bool overlap = simd && lanes >= MANY_LANES && may_repeat(e, each);
+    vector v = simd ? choose_vector(e, each) : (vector){0};
 
     frit_hoist(e, each);
     for (size_t k = 0; k < count; k++)
         l.totals[k] = start(e, each, k, !simd && most > FEW_TERMS);
     e->f->simd = simd ? each : NULL;
     e->f->hiding_strides = simd && frit_gathering_pays(e->graph, each);
-    if (simd && (count || overlap) && most >= lanes) {
-        emit_in_lanes(e, &l, lanes, overlap);
+    if (simd && (count || v.overlaps) && most >= v.lanes) {
+        emit_in_lanes(e, &l, &v);
     } else {
         if (simd && !count)
             frit_line(&e->f->body, "#pragma omp simd");

@@ -37,8 +37,18 @@ enum {
     FRIT_LONGEST_PREFETCH = 16 << 10,
 };
 
-/* From position 32 - n on, a mask that drops n lanes. */
-static const frit_i8 frit_lane_masks[64] __attribute__((unused)) = {[32 ... 63] = -1};
+/* The width of the compiler's vectors, in units of 32 bytes. Compilers fill AVX-512's registers for
+ * AMD's processors, which alone have SSE4A, but only half of each for Intel's. */
+#ifndef FRIT_SPAN
+#if defined(__AVX512F__) && defined(__SSE4A__)
+#define FRIT_SPAN 2
+#else
+#define FRIT_SPAN 1
+#endif
+#endif
+
+/* From position 64 - n on, a mask that drops n lanes. */
+static const frit_i8 frit_lane_masks[128] __attribute__((unused)) = {[64 ... 127] = -1};
 
 /* gcc leaves a loop scalar for most constant strides, but not for a stride that it cannot see. */
 static inline int64_t frit_opaque_one(void)

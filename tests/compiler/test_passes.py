@@ -542,6 +542,18 @@ def test_agrees_with_numpy(function, arguments, sizes):
         check_call(function, jitted, lambda: arguments(n, m))
 
 
+@pytest.mark.parametrize("span", [1, 2])
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "int16", "uint8"])
+def test_vectors_of_either_width_take_each_element_once(dtype, span):
+    def totals(a, b):
+        sums = (a * b).sum(axis=1, dtype=a.dtype), (a > b).sum(axis=1), (a + b).sum()
+        return *sums, (a - b).max(axis=1), (a < b + 15).all(axis=1), a[:, 1:] + b[:, :-1]
+
+    jitted = frit.jit(totals, fullgraph=True, options=f"compile-options=-DFRIT_SPAN={span}")
+    for length in (2100, 2048, *range(2, 135)):
+        check_call(totals, jitted, lambda: [data(seed, (3, length), dtype) for seed in (0, 1)])
+
+
 @pytest.mark.parametrize("name, rank", [("pairwise_distances", 2), ("gaussian_kde", 1)])
 def test_broadcast_intermediates_are_never_allocated(name, rank):
     jitted = frit.jit(getattr(reductions, name), fullgraph=True)
