@@ -80,6 +80,12 @@ static frit_result *export_records(frit_export *x, const frit_value *records, bo
     *ev->b = cursor;
 
     frit_result *result = item ? frit_export_with(x, item) : NULL;
+    frit_machine *m = ev->machine;
+    /* No branch here can decide what differs from one item to the next. */
+    if (m->stop == FRIT_STOP_SPLIT && m->wanted->node->region == x->record) {
+        m->stop = FRIT_STOP_PATH;
+        frit_break(ev, FRIT_BREAK_ESCAPES, "a list of objects whose keys or attributes vary");
+    }
     x->record = outer;
     return result ? frit_result_records(ev->boundary, list, result, shared) : NULL;
 }

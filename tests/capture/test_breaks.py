@@ -87,6 +87,16 @@ def two_names(a):
     return first, second
 
 
+def optional_key(a):
+    rows = []
+    for x in np.tile(a, 20):
+        row = {"x": x}
+        if x < 0:
+            row["negative"] = True
+        rows.append(row)
+    return rows
+
+
 MASKED = np.ma.array(A)
 
 BREAKS = [
@@ -95,6 +105,7 @@ BREAKS = [
     (lambda a: np.pad(a, 1, mode="empty"), "stops short: this mode of np.pad"),
     (repeated, "in two places"),
     (two_names, "in two places"),
+    (optional_key, "keys or attributes vary"),
     (keyed_by_step, "the size of a loop that must be unrolled"),
     (lambda a: a[tuple(int(x) for x in a[a > 8] * 0)], "the number of indices"),
     (lambda a: print(a), "'print' has no Python code"),
