@@ -18,12 +18,21 @@ static void *refuse(frit_eval *ev, const PyTypeObject *type)
     return frit_break(ev, FRIT_BREAK_OPAQUE_CALL, type->tp_name);
 }
 
+/* An extension's class can be a mutable heap type too, but brings a `__new__` of its own. */
+static bool is_written_in_python(const PyTypeObject *type)
+{
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE) || type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE)
+        return false;
+    PyObject *new = PyDict_GetItemString(type->tp_dict, "__new__");
+    return !new || !PyCFunction_Check(new);
+}
+
 /* Whether all of an instance's state is in its attributes. */
 static bool is_plain_class(const PyTypeObject *type)
 {
     if (type->tp_finalize || type->tp_flags & Py_TPFLAGS_IS_ABSTRACT)
         return false;
-    while (type->tp_flags & Py_TPFLAGS_HEAPTYPE && !(type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE))
+    while (is_written_in_python(type))
         type = type->tp_base;
     return type == &PyBaseObject_Type || !strcmp(type->tp_name, "types.SimpleNamespace");
 }

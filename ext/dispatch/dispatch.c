@@ -1,4 +1,5 @@
 /* dispatch.c: the path of a call. */
+#include "base/stack.h"
 #include "config/config.h"
 #include "dispatch/dispatcher.h"
 #include "dispatch/launch.h"
@@ -132,6 +133,10 @@ PyObject *frit_dispatch(frit_dispatcher *d, frit_python_call *call)
 {
     const frit_settings *settings = frit_current_settings();
     d->calls++;
+    /* Python's own recursion takes no C stack, so programs set its limit far too high for this. */
+    if (frit_is_stack_low())
+        return PyErr_Format(PyExc_RecursionError,
+                            "recursion through frit.jit has used up the thread's stack");
     if (settings->disable)
         return frit_call_python(d, NULL, call);
     if (is_watched(d, settings))

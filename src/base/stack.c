@@ -5,6 +5,7 @@
 
 /* Only what is used of it is ever mapped. */
 enum { STACK_BYTES = 256 << 20 };
+enum { RESERVE_BYTES = 512 << 10 };
 
 typedef struct {
     frit_ctx *ctx;
@@ -54,4 +55,21 @@ bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *
     bool started = pthread_create(&thread, &attributes, run, &j) == 0;
     pthread_attr_destroy(&attributes);
     return started ? await_or_abandon(ctx, thread) && j.ok : frit_protect(ctx, work, data);
+}
+
+bool frit_is_stack_low(void)
+{
+    static _Thread_local struct {
+        bool known;
+        void *bottom;
+        size_t bytes;
+    } stack;
+    pthread_attr_t attributes;
+    if (!stack.known && !pthread_getattr_np(pthread_self(), &attributes)) {
+        pthread_attr_getstack(&attributes, &stack.bottom, &stack.bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    stack.known = true;
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.bottom;
+    return left < FRIT_MIN(stack.bytes / 4, (size_t)RESERVE_BYTES);
 }

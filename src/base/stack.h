@@ -8,4 +8,7 @@
  * FRIT_ERR_INTERRUPTED if the user gives up meanwhile. */
 bool frit_protect_on_large_stack(frit_ctx *ctx, bool (*work)(void *data), void *data);
 
+/* Whether the calling thread has too little stack left for a call of compiled code. */
+bool frit_is_stack_low(void);
+
 #endif

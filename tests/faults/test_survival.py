@@ -228,3 +228,20 @@ def test_five_thousand_statements_compile(run):
         print(np.array_equal(frit.jit(f, fullgraph=True, options="compile-options=-O0")(x), f(x)))
     """
     assert run(script) == "True"
+
+
+def test_recursion_stops_before_the_stack_ends(run):
+    script = """
+        import sys
+        sys.setrecursionlimit(10**8)
+
+        @frit.jit
+        def descend(a):
+            return descend(a) if a[0] else 0
+
+        try:
+            descend(np.ones(2))
+        except RecursionError:
+            print("raised")
+    """
+    assert run(script) == "raised"

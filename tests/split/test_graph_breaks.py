@@ -3,8 +3,11 @@
 import contextlib
 import dataclasses
 import functools
+import json
+import threading
 import time
 import traceback
+import weakref
 
 import numpy as np
 import pytest
@@ -293,3 +296,74 @@ def test_methods_of_every_kind_are_compiled_beneath_a_break():
 def test_context_manager_decorator_is_named_in_the_break():
     with pytest.raises(frit.GraphBreakError, match="context manager"):
         frit.jit(scope()(line), fullgraph=True)(X)
+
+
+def test_a_class_of_an_extension_is_made_by_python():
+    def f(x):
+        return json.dumps({"loss": float((x * 2 + 1).max())})
+
+    assert frit.jit(f)(X) == f(X)
+
+
+def test_a_loop_sees_the_flag_that_ends_it():
+    stop = threading.Event()
+
+    def smooth(u, started):
+        while not stop.is_set():
+            u = 0.5 * u + 0.5 * np.roll(u, 1)
+            started[0] = 1
+        return u.sum()
+
+    def interrupt():
+        while not started[0]:
+            time.sleep(0.01)
+        stop.set()
+
+    started = np.zeros(1)
+    threading.Thread(target=interrupt, daemon=True).start()
+    assert frit.jit(smooth)(X, started) == pytest.approx(X.sum())
+
+
+def test_a_method_named_like_numpys_keeps_its_turn():
+    class Reader:
+        position = 0
+
+        def take(self, count):
+            self.position += count
+            return X[:count]
+
+    def record(position, values):
+        return opaque(position)
+
+    def f(reader):
+        return record(reader.position, reader.take(4) * 2 + 1)
+
+    assert frit.jit(f)(Reader()) == 0
+
+
+def test_a_rebound_variable_keeps_its_object_alive():
+    def f(x):
+        opaque()
+        buffer = x * 2
+        buffer += 1
+        watch = weakref.ref(buffer)
+        opaque()
+        return watch() is not None
+
+    assert frit.jit(f)(X)
+
+
+def test_any_name_can_cross_a_break():
+    def f(x):
+        VALUE = x * 2 + 1
+        opaque()
+        return VALUE
+
+    assert launches(f, X) == 1
+
+
+def test_the_keywords_of_a_partial_stay_live():
+    partial = functools.partial(lambda x, rate: opaque(x) * rate + 1, rate=1.0)
+    jitted = frit.jit(partial)
+    for partial.keywords["rate"] in (1.0, 5.0):
+        np.testing.assert_array_equal(jitted(X), partial(X))

@@ -40,7 +40,7 @@ def through_callable(target: Any, change: Callable[[FunctionType], Any]) -> Any:
         return change(target)
     if kind is functools.partial:
         inner = through_callable(target.func, change)
-        return target if inner is target.func else kind(inner, *target.args, **target.keywords)
+        return target if inner is target.func else _partial_like(target, inner)
     if kind is MethodType:
         function, owner = target.__func__, target.__self__
     else:
@@ -49,6 +49,13 @@ def through_callable(target: Any, change: Callable[[FunctionType], Any]) -> Any:
         return target
     changed = change(function)
     return target if changed is function else MethodType(changed, owner)
+
+
+def _partial_like(model: Any, function: Any) -> Any:
+    """Share the model's dict of keywords, which its owner may change."""
+    copy: Any = functools.partial(function)
+    copy.__setstate__((function, model.args, model.keywords, None))
+    return copy
 
 
 def class_attribute(kind: type, name: str) -> object:

@@ -25,7 +25,7 @@ from frit._split.syntax import (
     walk_now,
 )
 from frit._split.variables import Names
-from frit._split.work import WORTH_A_REGION, Callee, Work
+from frit._split.work import WORTH_A_REGION, Work
 
 _TEMPORARY = "_frit_value_"
 
@@ -151,9 +151,9 @@ class Hoister:
         return not isinstance(node, _CLOSURES) and self._work.of(node, unknown_calls=False) > 0
 
     def _is_inert(self, node: ast.expr) -> bool:
-        """Whether evaluating the node rebinds no name or attribute."""
+        """Whether evaluating the node rebinds no name or attribute. Any method might."""
         calls = (part for part in walk(node) if isinstance(part, ast.Call))
-        return all(self._work.callee(call.func) is Callee.NUMERIC for call in calls)
+        return all(self._work.is_numeric_constant(call.func) for call in calls)
 
     def _is_reference(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Attribute):

@@ -22,8 +22,8 @@ try:
     _frit_bound = True
 except NameError:
     _frit_bound = False
-if _frit_bound: CALL
-else: STATEMENTS
+if _frit_bound: _frit_call
+else: _frit_statements
 """
 
 
@@ -79,7 +79,7 @@ class Region:
         if not doubtful:
             return code
         text = _CHECKED_CALL.format(names=", ".join(sorted(doubtful)))
-        return parse(text, at, CALL=code, STATEMENTS=self.statements)
+        return parse(text, at, _frit_call=code, _frit_statements=self.statements)
 
     def _call_text(self, call: str) -> str:
         if len(self.outputs) == 1:
@@ -122,6 +122,6 @@ class Region:
         return [map_blocks(statement, convert)]
 
     def _leave(self, way: int, at: ast.AST) -> Block:
-        items = self._packed(way, ["VALUE"] if way == RETURN else self.outputs.get(way, ()))
+        items = self._packed(way, ["_frit_value"] if way == RETURN else self.outputs.get(way, ()))
         value = getattr(at, "value", None) or expression("None", at)
-        return parse(f"return {items}", at, VALUE=value)
+        return parse(f"return {items}", at, _frit_value=value)

@@ -1,7 +1,6 @@
 """Turns a plan into code: the statements that stay Python, with calls of regions between them."""
 
 import ast
-import collections
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -61,9 +60,9 @@ class Emitter:
 
     def region(self, region: Region, free: Iterable[str]) -> Block:
         """Write what takes the place of a region that broke."""
-        bindings = collections.Counter(name for line in region.statements for name in binds(line))
+        bindings = {name for line in region.statements for name in binds(line)}
         if region.drops_early():
-            self._to_keep = frozenset(name for name in region.dropped if bindings[name] == 1)
+            self._to_keep = region.dropped
         body = self._block(region.statements, region.entry, region.uses)
         own = self._plan.locals.intersection(bindings) - region.shared
         return self._prologue({*free, HELPER}, own) + region.returning(body, self._top)
@@ -128,7 +127,9 @@ class Emitter:
         statements, is_region = run
         bound = effect.exits.get(FALL, NO_NAMES)
         if is_region and effect.exits:
-            code = self._call(Region(self._plan, statements, entry, uses))
+            replaced = [f"{_KEPT}[{name!r}] = None" for name in sorted(bound & self._to_keep)]
+            code = parse("\n".join(replaced), statements[0])
+            code += self._call(Region(self._plan, statements, entry, uses))
             bound &= uses.live[FALL]
         else:
             code = [self._statement(statement, entry, uses) for statement in statements]
