@@ -249,9 +249,9 @@ const frit_value *frit_find_attribute(frit_eval *ev, const frit_value *owner, Py
     /* `__getattr__` also handles an AttributeError that a property raises. */
     bool handles =
         frit_is_instance(owner) && owner->object->type->tp_getattro != PyObject_GenericGetAttr;
-    ev->machine->handlers += handles;
+    ev->machine->attribute_handlers += handles;
     value = instance_attribute(ev, owner, name);
-    ev->machine->handlers -= handles;
+    ev->machine->attribute_handlers -= handles;
     if (value == &frit_unbound && frit_has_python_method(ev, owner, "__getattr__")) {
         const frit_value *key = frit_constant_value(ev, name);
         return frit_call_special(ev, "__getattr__", FRIT_ARGS(owner, key));

@@ -115,11 +115,10 @@ static const frit_value *answer(frit_eval *ev, int op, frit_node *equal)
     return frit_scalar_value(ev, equal, true);
 }
 
-static bool may_be_nan(const frit_value *value)
+static bool is_named_nan(const frit_value *value)
 {
-    if (value->kind == FRIT_VALUE_CONSTANT)
-        return PyFloat_Check(value->constant) && isnan(PyFloat_AS_DOUBLE(value->constant));
-    return value->kind == FRIT_VALUE_SCALAR && frit_dtype_in(frit_dtype_of(value), FRIT_FC);
+    return value->kind == FRIT_VALUE_CONSTANT && PyFloat_Check(value->constant) &&
+           isnan(PyFloat_AS_DOUBLE(value->constant));
 }
 
 /* As containers compare their items. */
@@ -129,7 +128,7 @@ static frit_node *items_equal(frit_eval *ev, const frit_value *x, const frit_val
         return NULL;
     if (x == y)
         return frit_truth(ev->b, true);
-    return frit_truth_of(ev, may_be_nan(x) && may_be_nan(y)
+    return frit_truth_of(ev, is_named_nan(x) || is_named_nan(y)
                                  ? frit_call_helper(ev, "same_item", FRIT_ARGS(x, y))
                                  : frit_compare(ev, Py_EQ, x, y));
 }
@@ -234,7 +233,8 @@ const frit_value *frit_compare(frit_eval *ev, int op, const frit_value *x, const
         frit_try_special(ev, comparisons[op].name, comparisons[op].reflected, x, y);
     if (result != &frit_unbound)
         return result;
-    if (op == Py_NE &&
+    bool tuples = x->kind == FRIT_VALUE_TUPLE && y->kind == FRIT_VALUE_TUPLE;
+    if (op == Py_NE && !tuples &&
         (frit_has_python_method(ev, x, "__eq__") || frit_has_python_method(ev, y, "__eq__")))
         return answer(ev, op, frit_truth_of(ev, frit_compare(ev, Py_EQ, x, y)));
     if (op == Py_EQ && frit_has_python_method(ev, x, "__eq__") && !frit_is_numpys(y))

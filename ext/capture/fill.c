@@ -65,9 +65,12 @@ static bool keeps_records(const frit_shape *shape, const frit_shape *own)
 
 static void freeze(frit_eval *ev, frit_object *object)
 {
+    if (!object->frozen)
+        object->frozen_at = ++ev->machine->heap.marks;
     object->frozen = true;
     for (frit_open_loop *loop = ev->machine->loop; loop; loop = loop->parent)
-        loop->froze_older |= object->birth < loop->entry->depth;
+        if (object->birth < loop->entry->depth && object->frozen_at > loop->opened)
+            FRIT_PUSH(ev->ctx, loop->freezes, ev->b->region);
 }
 
 static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_shape *own,
@@ -84,7 +87,7 @@ static bool flatten_shape(frit_merger *m, const frit_shape *shape, const frit_sh
         frit_object *object = own->like->object;
         m->aliased |= object->visited == m->visit;
         object->visited = m->visit;
-        if (m->mode == FRIT_MERGE_RECORD && !object->frozen)
+        if (m->mode == FRIT_MERGE_RECORD)
             freeze(m->ev, object);
     }
     for (int k = 0; k < shape->leaf_count; k++)

@@ -42,8 +42,9 @@ struct frit_object {
     const bool *live;
 
     /* These hold for all paths. */
-    bool frozen;    /* It has been copied, so a change would reach only one of its names. */
-    bool published; /* One of the caller's objects may refer to it. */
+    bool frozen;        /* It has been copied, so a change would reach only one of its names. */
+    uint32_t frozen_at; /* A mark of the heap, if it began unfrozen. */
+    bool published;     /* One of the caller's objects may refer to it. */
     bool written;
     const frit_object *repeated;      /* One that this run-time list may hold twice. */
     struct frit_site *maker;          /* Of a list, dict or set that the program asked for. */

@@ -1,10 +1,12 @@
 #include "capture/iterator.h"
 
+#include "boundary/plain.h"
 #include "capture/attribute.h"
 #include "capture/call.h"
 #include "capture/dict.h"
 #include "capture/flow.h"
 #include "capture/list.h"
+#include "capture/outside.h"
 #include "capture/stores.h"
 #include "numeric/numeric.h"
 
@@ -74,13 +76,23 @@ const frit_value *frit_range_item(frit_eval *ev, const frit_value *range, frit_n
 
 /* Making iterators */
 
+/* The set cannot change, but a member that is an object can. */
+static const frit_value *frozen_members(frit_eval *ev, PyObject *set)
+{
+    PyObject *members = frit_keep(ev, PySequence_Tuple(set));
+    if (!members || frit_is_plain_value(members))
+        return frit_constant_value(ev, members);
+    return frit_force(
+        ev, frit_outside_value(ev, frit_route_to(ev->boundary, FRIT_ROUTE_FIXED, NULL, members)));
+}
+
 static const frit_value *as_sequence(frit_eval *ev, const frit_value *value)
 {
-    bool text = value->kind == FRIT_VALUE_CONSTANT &&
-                (PyUnicode_Check(value->constant) || PyBytes_Check(value->constant) ||
-                 PyFrozenSet_Check(value->constant));
-    if (text)
-        return frit_new_constant(ev, PySequence_Tuple(value->constant));
+    PyObject *constant = value->kind == FRIT_VALUE_CONSTANT ? value->constant : NULL;
+    if (constant && (PyUnicode_Check(constant) || PyBytes_Check(constant)))
+        return frit_new_constant(ev, PySequence_Tuple(constant));
+    if (constant && PyFrozenSet_Check(constant))
+        return frozen_members(ev, constant);
     if (value->kind == FRIT_VALUE_OBJECT && value->object->type == &PySet_Type)
         return frit_set_items(ev, value->object);
     if (frit_is_dict(value))

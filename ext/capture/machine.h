@@ -71,8 +71,10 @@ typedef struct frit_open_loop {
     const frit_moment *entry;
     struct frit_open_loop *parent;
     int depth;
-    int64_t trips;    /* If the loop could be unrolled instead; else -1. */
-    bool froze_older; /* So the body's earlier stores to that object have yet to be refused. */
+    int64_t trips;   /* If the loop could be unrolled instead; else -1. */
+    uint32_t opened; /* A mark of the heap. */
+    /* Where the body copies an older object that was not frozen when the loop opened. */
+    FRIT_VECTOR(const frit_region *) freezes;
 } frit_open_loop;
 
 /* A path that waits to go on. */
@@ -125,7 +127,8 @@ typedef struct frit_machine {
     frit_node *spare_jump; /* Of an edge that is done with. Most end only a basic block. */
     frit_open_loop *loop;
     const frit_choice *choices;
-    int call_depth, wrapper_depth, recursive_calls, handlers;
+    int call_depth, wrapper_depth, recursive_calls;
+    int handlers, attribute_handlers; /* Round the cursor: of anything, and of AttributeError. */
     int64_t copies; /* How often the short loops that are being unrolled repeat this code. */
     uint32_t nests;
     bool tail_call; /* The next frame's result is that of the launch. */

@@ -104,9 +104,9 @@ static PyObject *attribute_name(frit_eval *ev, const frit_args *args)
 static const frit_value *probe_attribute(frit_eval *ev, const frit_args *args)
 {
     PyObject *name = attribute_name(ev, args);
-    ev->machine->handlers++;
+    ev->machine->attribute_handlers++;
     const frit_value *value = name ? frit_find_attribute(ev, args->values[0], name) : NULL;
-    ev->machine->handlers--;
+    ev->machine->attribute_handlers--;
     return value;
 }
 

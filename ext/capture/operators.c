@@ -70,7 +70,10 @@ const frit_value *frit_try_special(frit_eval *ev, const char *forward, const cha
                                    const frit_value *x, const frit_value *y)
 {
     PyTypeObject *left = frit_type_of(x), *right = frit_type_of(y);
-    bool answers = reflected && frit_has_python_method(ev, y, reflected);
+    /* What a named tuple does not define, `tuple` answers for it. */
+    bool inherits =
+        left == right && x->kind == FRIT_VALUE_TUPLE && !frit_has_python_method(ev, x, forward);
+    bool answers = reflected && !inherits && frit_has_python_method(ev, y, reflected);
     /* Python asks a subclass first, and a class written in C may answer for itself. */
     bool unsure =
         left != right && (PyType_IsSubtype(right, left) ||

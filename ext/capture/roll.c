@@ -215,6 +215,26 @@ static frit_outcome widen_variables(frit_loop_run *run, frit_merger *m, const fr
     return result;
 }
 
+/* A jump that still has no target when the loop closes is one out of it. */
+static bool only_leaves(const frit_region *region)
+{
+    if (!region->last || (region->last->op != FRIT_OP_JUMP && region->last->op != FRIT_OP_RETURN))
+        return false;
+    FRIT_WALK (s, region)
+        if (s->op == FRIT_OP_JUMP && s->target && !frit_ancestor_in(region, s->target))
+            return false;
+    return true;
+}
+
+/* If so, the body's earlier stores to that object have yet to be refused. */
+static bool repeats_after_freezing(const frit_open_loop *open)
+{
+    FRIT_FOR_EACH (region, open->freezes)
+        if (!only_leaves(*region))
+            return true;
+    return false;
+}
+
 static frit_outcome close_loop(frit_loop_run *run, const frit_open_loop *open,
                                const frit_builder *entry)
 {
@@ -224,7 +244,7 @@ static frit_outcome close_loop(frit_loop_run *run, const frit_open_loop *open,
     frit_nodes nodes = {0};
     if (result != FRIT_LOOP_DONE || !flatten_variables(run, &m, &nodes))
         return result;
-    if ((m.aliased && !run->aliased) || open->froze_older) {
+    if ((m.aliased && !run->aliased) || repeats_after_freezing(open)) {
         run->aliased |= m.aliased;
         return FRIT_LOOP_RETRY;
     }
@@ -281,19 +301,33 @@ static bool unrolling_may_help(const frit_loop_run *run, const frit_builder *ent
                                                   !(m->needed && frit_in_scope(entry, m->needed)));
 }
 
+/* Its test has folded away, on a flag that a launch would never read again. */
+static bool is_endless(const frit_loop_run *run, const frit_node *loop, size_t edges_before)
+{
+    FRIT_WITHIN (s, loop)
+        if (s->op == FRIT_OP_RETURN)
+            return false;
+    return !run->is_for && run->ev->machine->pending.count == edges_before;
+}
+
 static frit_outcome attempt(frit_loop_run *run)
 {
     frit_eval *ev = run->ev;
     frit_machine *m = ev->machine;
     frit_go_to_header(run);
     frit_builder entry = *ev->b;
+    size_t edges_before = m->pending.count;
     frit_node *loop = begin_loop(run);
     if (!loop)
         return unrolling_may_help(run, &entry) ? FRIT_LOOP_UNROLL : FRIT_LOOP_DONE;
 
     frit_open_loop *open = FRIT_NEW(ev->ctx, frit_open_loop, 1);
-    *open = (frit_open_loop){loop, m->heap.now, m->loop, m->loop ? m->loop->depth + 1 : 1,
-                             run->site->unroll ? -1 : run->trips};
+    *open = (frit_open_loop){loop,
+                             m->heap.now,
+                             m->loop,
+                             m->loop ? m->loop->depth + 1 : 1,
+                             run->site->unroll ? -1 : run->trips,
+                             m->heap.marks};
     m->loop = open;
     bool repeats = fill_variables(run, loop->variables.items) && run_rolled_body(run);
     frit_outcome result = repeats ? close_loop(run, open, &entry) : FRIT_LOOP_DONE;
@@ -304,6 +338,11 @@ static frit_outcome attempt(frit_loop_run *run)
         return result;
 
     keep_hints(run);
+    if (!ev->fullgraph && is_endless(run, loop, edges_before)) {
+        frit_go_to_header(run);
+        frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a loop that only a signal or a thread can end");
+        return FRIT_LOOP_DONE;
+    }
     frit_refuse_growth(run, loop);
     if (run->counted && !frit_unwinding(ev))
         complete_for(run, open);

@@ -100,24 +100,39 @@ PyObject *frit_keep(frit_eval *ev, PyObject *fresh)
     return kept ? fresh : NULL;
 }
 
-static bool stops_a_generator(const frit_eval *ev, const frit_value *exception)
+/* The generator that a StopIteration would leave, if the exception is one. */
+static const frit_frame *stopped_generator(const frit_eval *ev, const frit_value *exception)
 {
+    if (exception->constant != PyExc_StopIteration &&
+        (PyObject *)frit_type_of(exception) != PyExc_StopIteration)
+        return NULL;
     const frit_frame *frame = ev->machine->frame;
     while (frame && !frame->consumer)
         frame = frame->caller;
-    return frame && (exception->constant == PyExc_StopIteration ||
-                     (PyObject *)frit_type_of(exception) == PyExc_StopIteration);
+    return frame;
+}
+
+static bool may_be_handled(const frit_machine *m, const frit_value *exception)
+{
+    if (m->handlers || !m->attribute_handlers)
+        return m->handlers;
+    bool is_class = exception->kind == FRIT_VALUE_CONSTANT && PyType_Check(exception->constant);
+    PyObject *class = is_class ? exception->constant : (PyObject *)frit_type_of(exception);
+    return PyErr_GivenExceptionMatches(class, PyExc_AttributeError);
 }
 
 void *frit_raise_value(frit_eval *ev, const frit_value *exception)
 {
     if (!exception)
         return NULL;
-    if (ev->machine->handlers)
+    if (may_be_handled(ev->machine, exception))
         return frit_break(ev, FRIT_BREAK_HANDLER, "try");
     if (frit_in_each(ev))
         return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "an exception inside an array operation");
-    if (stops_a_generator(ev, exception))
+    const frit_frame *generator = stopped_generator(ev, exception);
+    if (generator && generator->internal && !ev->fullgraph) /* Python's `map` is no generator. */
+        return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "a StopIteration inside a builtin iterator");
+    if (generator)
         return frit_raise(ev, PyExc_RuntimeError, "generator raised StopIteration");
     frit_result *result = frit_export_final(ev, exception);
     if (result)

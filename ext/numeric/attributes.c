@@ -1,6 +1,7 @@
 /* attributes.c: the attributes of numbers, arrays and NumPy's descriptions of types. */
 #include "numeric/asarray.h"
 #include "numeric/python_numbers.h"
+#include "passes/memory.h"
 
 typedef const frit_value *attribute_reader(frit_eval *ev, const frit_value *owner);
 
@@ -223,7 +224,8 @@ static bool is_local(frit_eval *ev, const frit_value *array)
         return false;
     FRIT_WALK (s, ev->b->region)
         for (int i = 0; s->id >= array->age && i < s->nargs; i++)
-            if (s->args[i]->type.kind == FRIT_KIND_REF)
+            if (s->args[i]->type.kind == FRIT_KIND_REF &&
+                frit_base(s->args[i]) == frit_base(array->view->array))
                 return false;
     return true;
 }

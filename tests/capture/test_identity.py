@@ -1,11 +1,13 @@
 """An object stays one object, and keeps its parts, through run-time branches, loops and lists."""
 
+import math
 import operator
 import types
+import typing
 
 import numpy as np
 import pytest
-from twins import GRID, NEGATIVE, A, assert_twins, outcome, twins
+from twins import GRID, INTS, NEGATIVE, A, assert_twins, outcome, twins
 
 import frit
 
@@ -61,6 +63,19 @@ def test_row_that_is_appended_again_and_again(a):
         row[0], row[1] = a[i], 2 * a[i]
         rows.append(row)
     return np.array(rows)
+
+
+@twins(INTS)
+def test_dict_appended_on_the_way_out(keys):
+    found = []
+    for key in keys:
+        row = {}
+        for j in range(len(keys)):
+            if j >= key:
+                row["at"] = j
+                found.append(row)
+                break
+    return [row["at"] for row in found]
 
 
 def dict_appended_again_and_again(a):
@@ -134,6 +149,14 @@ def shape_assigned_after_a_choice(a):
     return chosen.ndim
 
 
+@twins(A, NEGATIVE)
+def test_shape_assigned_after_a_choice_of_others(a):
+    b = np.zeros(6)
+    b += (a if a[0] > 0 else -a)[:6]
+    b.shape = (2, 3)
+    return b
+
+
 # Others
 
 
@@ -152,15 +175,68 @@ def nan_found_by_identity(a):
     return items.count(np.nan), np.nan in items
 
 
-def computed_nan_found_by_identity(a):
-    items = list(np.where(a > 0, a, np.nan))
-    return [items.index(x) for x in items], items == items[:]
+def text_of_a_list_that_holds_itself(a):
+    items = [a[0]]
+    items.append((items,))
+    return f"{items}"
+
+
+@twins((np.array([1.0, np.nan, np.nan]), np.zeros(3, bool)))
+def test_nans_from_an_array_differ(a, out):
+    for i in range(1, len(a)):
+        out[i] = (a[i], 0) == (a[i - 1], 0)
+
+
+class Job(typing.NamedTuple):
+    number: int
+    cost: float
+
+    def __lt__(self, other):
+        return self.cost < other.cost
+
+    def __eq__(self, other):
+        return self.cost == other.cost
+
+
+@twins(A)
+def test_a_named_tuple_inherits_its_other_comparisons(a):
+    return Job(0, a[0]) > Job(1, a[1]), Job(0, a[0]) != Job(1, a[0]), Job(0, a[0]) < Job(1, a[1])
+
+
+class Wrapper:
+    def __init__(self, a):
+        self.a = a
+
+    def __eq__(self, other):
+        return self.a == other.a
+
+
+@twins(A)
+def test_an_object_is_found_by_identity(a):
+    wrapper = Wrapper(a)
+    return wrapper in [wrapper], [wrapper].index(wrapper)
+
+
+@twins((np.float32([0.1, 0.5]), INTS, {0.1: 1, 0.5: 2, (1, 2): 3, (2,): 4}))
+def test_keys_are_found_by_their_hashes(a, keys, table):
+    seen = set(keys.astype(np.uint64))
+    return [(x in table, table.get(x, 0)) for x in a], keys[0] in table, 2**64 - 1 in seen
+
+
+def huge_ints_sorted_among_floats(a):
+    return sorted([math.inf, *(2**60 + int(x) for x in np.tile(a, 9))])
 
 
 class Lazy:
     @property
     def value(self):
         return self._cached
+
+    @property
+    def first(self):
+        if self.items[0] < 0:
+            raise ValueError("negative")
+        return self.items[0]
 
     def __getattr__(self, name):
         if name != "value":
@@ -171,8 +247,26 @@ class Lazy:
 LAZY = Lazy()
 
 
+@twins((A, Lazy()), (NEGATIVE, Lazy()))
+def test_property_that_raises_another_error(a, lazy):
+    lazy.items = a
+    return lazy.first
+
+
 def property_that_falls_back(a):
     return a[0] * LAZY.value
+
+
+def bad_format_that_is_caught(a):
+    try:
+        return f"{(a * 2 + 1).sum():d}"
+    except ValueError:
+        return "not whole"
+
+
+def map_that_its_function_stops(a):
+    walk = iter((a * 2 + 1)[:3])
+    return list(map(lambda x: x * next(walk), a))  # noqa: C417
 
 
 @pytest.mark.parametrize(
@@ -185,8 +279,11 @@ def property_that_falls_back(a):
         views_of_different_dicts,
         shape_assigned_after_a_choice,
         nan_found_by_identity,
-        computed_nan_found_by_identity,
+        text_of_a_list_that_holds_itself,
+        huge_ints_sorted_among_floats,
         property_that_falls_back,
+        bad_format_that_is_caught,
+        map_that_its_function_stops,
     ],
 )
 def test_what_may_be_left_to_python_is_still_right(program):
@@ -208,3 +305,11 @@ def test_a_module_that_a_builtin_reads_is_guarded():
     scaled = frit.jit(lambda a: a[0] * operator.attrgetter("k")(settings), fullgraph=True)
     for settings.k in (2.0, 3.0):
         assert scaled(A) == A[0] * settings.k
+
+
+def test_the_members_of_a_frozenset_are_guarded():
+    search = Search()
+    searches = frozenset([search])
+    total = frit.jit(lambda a: a[0] * sum(each.found for each in searches), fullgraph=True)
+    for search.found in (2.0, 3.0):
+        assert total(A) == A[0] * search.found

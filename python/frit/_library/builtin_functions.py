@@ -158,6 +158,10 @@ def _ranks(keys: list[Any]) -> Any:
     ranks = prim.asarray(keys)
     if ranks.ndim != 1 or ranks.dtype.kind == "c":
         prim.unsupported("sorting many items by keys that are not real numbers or tuples of them")
+    if ranks.dtype.kind == "f":
+        for key in keys:
+            if isinstance(key, (int, np.integer)):
+                prim.require(abs(float(key)) < 2**53, NotImplementedError, "huge ints among floats")
     return ranks
 
 

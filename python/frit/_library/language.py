@@ -52,10 +52,23 @@ def matmul_in_place(a: Any, b: Any) -> Any:
 
 
 def same_item(x: Any, y: Any) -> Any:
-    """Compare as containers do their items: a NaN equals only the very same object."""
-    if isinstance(x, (float, complex, np.inexact)) and type(x) is type(y):
-        prim.require((x == x) | (y == y), NotImplementedError, "comparing NaNs in containers")
-    return (isinstance(x, np.ndarray) and x is y) or x == y
+    """Compare as containers do their items: an object equals itself, even `np.nan`."""
+    if not is_scalar(x):
+        return (x is y if isinstance(x, np.ndarray) else prim.is_same(x, y)) or x == y
+    if type(x) is type(y) is float and (_is_named_nan(x) or _is_named_nan(y)):
+        prim.require((x == x) | (y == y), NotImplementedError, "looking for NaN in a container")
+    return x == y
+
+
+def _is_named_nan(x: float) -> bool:
+    return prim.is_constant(x) and x != x
+
+
+def _is_key(known: Any, key: Any) -> Any:
+    """Compare as a hash table does, in which a float32 finds only its exact value."""
+    if isinstance(known, tuple) != isinstance(key, tuple) or is_scalar(known) != is_scalar(key):
+        return False
+    return same_item(known, float(key) if type(key) is np.float32 else key)
 
 
 def sequences_equal(a: Sequence[Any], b: Sequence[Any]) -> bool:
@@ -83,8 +96,11 @@ def contains(container: Any, item: Any) -> Any:
         return (item - first) % step == 0 and 0 <= steps < len(container)
     if isinstance(container, (str, bytes)):
         prim.unsupported("looking for a run-time value in a string")
+    is_hashed = isinstance(container, (dict, set, frozenset))
+    if is_hashed and isinstance(item, (np.ndarray, list, dict, set)):
+        prim.unsupported("a key that cannot be hashed")
     for x in container:
-        if same_item(x, item):
+        if _is_key(x, item) if is_hashed else same_item(x, item):
             return True
     return False
 
@@ -212,8 +228,7 @@ def search(mapping: dict[Any, Any], key: Any, default: Any = ABSENT) -> Any:
     if not all(is_scalar(part) for part in (key if type(key) is tuple else (key,))):
         prim.unsupported("a run-time key other than a number or a tuple of them")
     for known, value in mapping.items():
-        comparable = isinstance(known, tuple) if type(key) is tuple else is_scalar(known)
-        if comparable and known == key:
+        if _is_key(known, key):
             return value
     if default is ABSENT:
         raise KeyError(key)

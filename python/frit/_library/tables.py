@@ -27,6 +27,8 @@ def _hash(key: Any) -> Any:
         return mixed
     if not isinstance(key, (int, np.integer)):
         prim.unsupported("a run-time key other than an integer or a tuple of them")
+    if type(key) is int and prim.is_constant(key):
+        return np.uint64(key % 2**64) * _GOLDEN
     return np.uint64(np.int64(key)) * _GOLDEN
 
 
