@@ -108,12 +108,26 @@ def test_scalar_rows_match_python(group, values):
         "np.mean(a, 0, out=np.empty(4, np.float32))",
         "np.einsum('ij,j', a, v, dtype=np.float32, casting='unsafe')",
         "rng.choice(a, axis=1)",
+        "np.split(c.ravel(), np.array(2))",
+        "np.tensordot(a, b, np.array(2))",
     ],
 )
 def test_unhandled_argument_breaks_the_graph(text):
     inputs = operands("float64")
     with pytest.raises(frit.GraphBreakError):
         frit.jit(returning_all([text], inputs), fullgraph=True)(**inputs)
+
+
+@pytest.mark.parametrize("bounds", [(0, 10**18 + 1, 10**17), (10**18, 0, 5 - 10**17), (0, 20, 3)])
+def test_arange_has_the_length_that_numpy_rounds_to(bounds):
+    got = frit.jit(lambda *bounds: np.arange(*bounds))(*bounds)
+    np.testing.assert_array_equal(got, np.arange(*bounds), strict=True)
+
+
+def test_repeats_whose_sum_wraps_are_refused():
+    repeat = frit.jit(lambda v, counts: np.repeat(v, counts), fullgraph=True)
+    with pytest.raises(ValueError, match="too big"):
+        repeat(np.arange(4.0), np.full(4, 2**62))
 
 
 def test_user_definition_is_inlined():

@@ -50,6 +50,11 @@ def is_scalar(x: object) -> bool:
     return isinstance(x, (int, float, complex, np.generic))
 
 
+def is_single(x: object) -> bool:
+    """Return whether `x` is a number or an array with no axes, and so not a sequence."""
+    return is_scalar(x) or (isinstance(x, np.ndarray) and x.ndim == 0)
+
+
 def operand(x: Any) -> Any:
     """Return `x` as a ufunc takes it: a scalar as it is, and all else as an array."""
     return x if is_scalar(x) else prim.asarray(x)
@@ -64,6 +69,11 @@ def inexact(x: Any) -> Any:
     """Return `x` as `strong` does, but integers and bools as float64."""
     x = strong(x)
     return x if x.dtype.kind in "fc" else x.astype(np.float64)
+
+
+def wrapped(x: Any, dtype: Any) -> Array:
+    """Return `x` as an array of `dtype`. A Python int that does not fit wraps, as arrays do."""
+    return prim.asarray(prim.asarray(x) if dtype.kind in "iu" else x, dtype)
 
 
 def real_only(a: Any) -> Any:
@@ -142,8 +152,15 @@ def some_axes(axis: Any, rank: int) -> Index:
     return axes
 
 
+def require_axis_tuple(axis: Any) -> None:
+    """Raise TypeError if several axes come in something other than a tuple."""
+    if isinstance(axis, (list, range, np.ndarray)) and not is_single(axis):
+        raise TypeError("the axis must be None, an integer or a tuple of integers")
+
+
 def reduced_axes(axis: Any, rank: int) -> Index:
     """Do as `some_axes` for a reduction, which lets a scalar have one axis."""
+    require_axis_tuple(axis)
     if rank == 0 and axis is not None and not isinstance(axis, tuple):
         one_axis(axis, 1)
         return ()

@@ -210,7 +210,7 @@ def einsum(
 @defines(np.tensordot)
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     a, b = promoted(a, b)
-    if common.is_scalar(axes):
+    if common.is_single(axes):
         count = prim.constant(common.integer(axes))
         axes = common.unrolled(-count, 0), common.unrolled(count)
     left, right = common.some_axes(axes[0], a.ndim), common.some_axes(axes[1], b.ndim)

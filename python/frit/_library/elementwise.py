@@ -33,12 +33,12 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
     dtype = np.result_type(*choices)
     if dtype.kind == "u" and any(type(choice) is int for choice in choicelist):
         prim.unsupported("np.select of Python ints among unsigned ones")
-    result = prim.asarray(choices[-1], dtype)
+    result = common.wrapped(choices[-1], dtype)
     for k in common.unrolled(len(condlist))[::-1]:
         condition = common.strong(condlist[k])
         if condition.dtype.kind != "b":
             raise TypeError("the conditions must be boolean")
-        result = where(condition, prim.asarray(choices[k], dtype), result)
+        result = where(condition, common.wrapped(choices[k], dtype), result)
     return np.asarray(result, order="C")
 
 

@@ -13,9 +13,22 @@ from frit._primitives import Array
 from . import common
 from .common import defines
 
+# With a step up to this, a span that a float cannot hold has too many elements for any memory.
+_SHORT_STEP = 1024
+
 
 def _is_integer(x: Any) -> bool:
     return common.strong(x).dtype.kind in "biu"
+
+
+def _require_exact_ratio(start: int, stop: int, step: int) -> None:
+    """Leave to NumPy, which divides in floats, a count of steps that its rounding may change."""
+    back = start - stop
+    rest = -(back % step) % step
+    survives = (rest == 0) | (abs(rest) > abs(back >> 53))
+    agrees = np.floor(np.float64(back) / np.float64(step)) == back // step
+    exact = ((back > -(2**53)) & (back < 2**53)) | (survives & agrees)
+    prim.require(exact, NotImplementedError, "the length of np.arange rounds")
 
 
 def _steps(start: Any, stop: Any, step: Any) -> int:
@@ -27,6 +40,8 @@ def _steps(start: Any, stop: Any, step: Any) -> int:
         if wraps and not (prim.is_constant(start) and start == 0):  # NumPy subtracts them as given.
             exact = int(stop - start) == int(stop) - int(start)
             prim.require(exact, NotImplementedError, "the span of np.arange wraps")
+        if not (prim.is_constant(step) and abs(int(step)) <= _SHORT_STEP):
+            _require_exact_ratio(int(start), int(stop), int(step))
         return max(-((int(start) - int(stop)) // int(step)), 0)
     span = stop - start
     ratio = np.float64(span / step)

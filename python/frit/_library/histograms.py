@@ -76,7 +76,7 @@ def histogram(
         prim.unsupported("a histogram of bools or complex numbers, or with an estimator")
     if weights is not None and weights.dtype != np.float64:
         prim.unsupported("a histogram with weights that are not float64")
-    a, even = common.flat(a), common.is_scalar(bins)
+    a, even = common.flat(a), common.is_single(bins)
     edges = _even_edges(a, common.integer(bins), range) if even else common.vector(bins)
     prim.require(len(edges) > 1, NotImplementedError, "a histogram with no bins")
     prim.require(~(edges[:-1] > edges[1:]).any(), ValueError, "`bins` must increase monotonically")
@@ -95,7 +95,7 @@ def histogram(
 
 
 def _axis_edges(values: Array, bins: Any, limits: Any) -> Array:
-    if not common.is_scalar(bins):
+    if not common.is_single(bins):
         edges = common.vector(bins)
         prim.require(~(edges[:-1] > edges[1:]).any(), ValueError, "`bins` must increase")
         prim.require(len(edges) > 1, NotImplementedError, "a histogram with no bins")
@@ -109,12 +109,13 @@ def _joint_histogram(
     columns: list[Array], bins: Any, limits: Any, density: Any, weights: Any
 ) -> tuple[Array, list[Array]]:
     axes = common.unrolled(len(columns))
-    if not common.is_scalar(bins) and prim.constant(len(bins)) != len(axes):
+    if not common.is_single(bins) and prim.constant(len(bins)) != len(axes):
         raise ValueError("the bins must have as many dimensions as the sample")
-    if limits is not None and len(limits) != len(axes):
+    limits = (None,) * len(axes) if limits is None else limits
+    if len(limits) != len(axes):
         raise ValueError("the range must have one entry for each dimension")
     edges = [
-        _axis_edges(columns[k], bins if common.is_scalar(bins) else bins[k], limits and limits[k])
+        _axis_edges(columns[k], bins if common.is_single(bins) else bins[k], limits[k])
         for k in axes
     ]
     # As in NumPy, what lies outside is counted in one more bin at each end.
@@ -149,7 +150,7 @@ def histogram2d(
 ) -> tuple[Array, ...]:
     columns = promoted(common.vector(x), common.vector(y))
     common.require_equal(len(columns[0]), len(columns[1]))
-    if not common.is_scalar(bins) and not common.flag(len(bins) <= 2):
+    if not common.is_single(bins) and not common.flag(len(bins) <= 2):
         bins = (prim.asarray(bins),) * 2
     totals, edges = _joint_histogram(columns, bins, range, density, weights)
     return totals, *edges

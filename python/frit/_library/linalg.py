@@ -306,6 +306,7 @@ def _matrix_norm(x: Array, order: Any, rows: int, columns: int) -> Array:
 @defines(np.linalg.norm)
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
     x, keep = common.inexact(prim.asarray(x)), common.flag(keepdims)
+    common.require_axis_tuple(axis)
     axes = common.some_axes(axis, x.ndim)
     if len(axes) == 1 or (axis is None and ord is None):
         return _vector_norm(x, ord, axes, keep)

@@ -100,7 +100,20 @@ def _extension(a: Array, widths: list[tuple[int, int]], mode: str) -> Callable[[
 
 
 def _surround(a: Array, widths: list[tuple[int, int]], values: Any) -> Callable[[Index], Any]:
-    outside = [(a.dtype.type(x), a.dtype.type(y)) for x, y in _pairs(values, a.ndim)]
+    pairs = _pairs(values, a.ndim)
+    for_all_axes = common.is_single(values) or common.is_scalar(values[0]) or len(values) == 1
+
+    def stored(x: Any) -> Any:
+        if a.dtype.kind not in "iu":
+            return a.dtype.type(x)
+        # NumPy assigns one pair as its own scalars and several as Python's, which are checked more.
+        if common.flag(for_all_axes):
+            x = prim.asarray(x)[()]
+        elif isinstance(x, np.generic) and x.dtype != a.dtype:
+            x = x.item()
+        return prim.asarray((x,), a.dtype)[0]
+
+    outside = [(stored(x), stored(y)) for x, y in pairs]
 
     def element(index: Index) -> Any:
         source = [i - widths[k][0] for k, i in enumerate(index)]
@@ -142,6 +155,7 @@ def pad(
 
 def _repeated_positions(counts: Array) -> Array:
     prim.require((counts >= 0).all(), ValueError, "repeats may not contain negative values")
+    prim.require(counts.sum(dtype=np.float64) < 2.0**62, ValueError, "the result is too big")
     positions, end = prim.empty((int(counts.sum()),), np.intp), 0
     for i in range(len(counts)):
         for _ in range(prim.load(counts, (i,))):

@@ -90,7 +90,7 @@ def extract(condition: Any, arr: Any) -> Array:
 def choose(a: Any, choices: Any, *, mode: Any = "raise") -> Any:
     a = prim.asarray(a).astype(np.intp, casting="safe", copy=False)
     options = [common.operand(choices[k]) for k in common.unrolled(prim.constant(len(choices)))]
-    options = [prim.asarray(option, np.result_type(*options)) for option in options]
+    options = [common.wrapped(option, np.result_type(*options)) for option in options]
     a = common.brought_within(a, len(options), mode)
     prim.require(((a >= 0) & (a < len(options))).all(), ValueError, "invalid entry in choice array")
     chosen = np.select([a == k for k in common.unrolled(len(options))], options, options[0])

@@ -36,7 +36,8 @@ def _replaces(ufunc: np.ufunc) -> Callable[[Callable[..., Any]], Callable[..., A
             if dtype.kind != "f" or len(args) > count + (out is None):
                 prim.unsupported("a special function of complex numbers, or with two outputs")
             result = formula(*[common.unwrapped(prim.asarray(x, dtype)) for x in inputs])
-            return common.deliver(result, args[count] if len(args) > count else out)
+            out = args[count] if len(args) > count else out
+            return result if out is None else np.positive(result, out=out)
 
         return formula
 
@@ -109,7 +110,10 @@ def logsumexp(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     a = _floats(a)
     prim.require(a.size > 0, NotImplementedError, "logsumexp of an empty array")
     peak = _finite_peak(a, axis)
-    result = np.log(np.exp(a - peak).sum(axis, keepdims=True)) + peak
+    # The peak's own term, one, stays out of the sum, where it would swamp the small ones.
+    at_peak = (a == peak).astype(a.dtype)
+    rest = (np.exp(a - peak) - at_peak).sum(axis, keepdims=True)
+    result = np.log1p(rest + (at_peak.sum(axis, keepdims=True) - 1)) + peak
     if common.flag(keepdims):
         return result
     return common.unwrapped(np.squeeze(result, common.some_axes(axis, a.ndim)))

@@ -60,7 +60,8 @@ def var(
     if dtype is not None and (np.dtype(dtype).kind != "f" or a.dtype.kind == "c"):
         prim.unsupported("a variance in a dtype other than a real float")
     squares = common.squared_magnitude(a - _mean(a, axis, dtype, True, where))
-    freedom = _count(a, axis, keepdims, where) - ddof
+    lost = ddof.item() if isinstance(ddof, (np.generic, np.ndarray)) and ddof.ndim == 0 else ddof
+    freedom = _count(a, axis, keepdims, where) - lost
     total = np.sum(squares, axis, dtype, None, keepdims, where=where)
     return common.deliver(_divided(total, prim.select(freedom < 0, 0, freedom)), out)
 
@@ -133,6 +134,7 @@ def average(
     a: Any, axis: Any = None, weights: Any = None, returned: Any = False, *, keepdims: Any = False
 ) -> Any:
     a = prim.asarray(a)
+    axis = None if axis is None else common.some_axes(axis, a.ndim)
     if weights is None:
         result = mean(a, axis, keepdims=keepdims)
         scale = result.dtype.type(a.size / result.size)

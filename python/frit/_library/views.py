@@ -227,13 +227,16 @@ def _split_at(a: Array, cuts: Array, axis: int) -> list[Array]:
 
 
 @defines(np.array_split)
-def array_split(ary: Array, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
+def array_split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
+    if not isinstance(ary, np.ndarray) and common.one_axis(axis, np.ndim(ary)) != 0:
+        prim.unsupported("splitting a list along an inner axis")  # NumPy goes by its `len`.
+    ary = prim.asarray(ary)
     k = common.one_axis(axis, ary.ndim)
     if isinstance(indices_or_sections, np.ndarray) and not common.is_short(
         indices_or_sections.size
     ):
         return _split_at(ary, common.vector(indices_or_sections), k)
-    if common.is_scalar(indices_or_sections):
+    if common.is_single(indices_or_sections):
         sections = prim.constant(common.integer(indices_or_sections))
         if sections <= 0:
             raise ValueError("the number of sections must be larger than 0")
@@ -247,7 +250,7 @@ def array_split(ary: Array, indices_or_sections: Any, axis: Any = 0) -> list[Arr
 
 @defines(np.split)
 def split(ary: Array, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
-    if not common.is_scalar(indices_or_sections):
+    if not common.is_single(indices_or_sections):
         return array_split(ary, indices_or_sections, axis)
     k, sections = (
         common.one_axis(axis, ary.ndim),
@@ -265,7 +268,7 @@ def split(ary: Array, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
 
 
 def _split_on(ary: Array, indices_or_sections: Any, axis: int, least_rank: int) -> list[Array]:
-    if ary.ndim < least_rank:
+    if np.ndim(ary) < least_rank:
         raise ValueError("the array has too few dimensions to split this way")
     return split(ary, indices_or_sections, axis)
 
