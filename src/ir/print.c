@@ -321,7 +321,7 @@ static void print_param(printer *p, frit_string_map *taken, const frit_param *pa
         frit_write_quoted(p->w, param->name);
     }
     write_type(p, node);
-    if (param->sample)
+    if (param->sample || node->range.low > 0 || node->range.high < 0)
         frit_write(p->w, " sample %" PRId64, param->sample);
     if (param->group)
         frit_write(p->w, " group %d", param->group);

@@ -185,6 +185,7 @@ int main(void)
 {
     const char *text = read_text(&ctx, "data/every_op.frit");
     text_survives_a_round_trip(text);
+    text_survives_a_round_trip(reprint("frit 1\nparam %n: i64 in 2..9 sample 0\nreturn #0"));
     layout_does_not_matter(text);
     a_cut_file_is_refused_with_a_line(text);
     floats_keep_their_bits();

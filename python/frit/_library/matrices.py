@@ -51,7 +51,7 @@ def tril(m: Any, k: Any = 0) -> Array:
 @defines(np.triu)
 def triu(m: Any, k: Any = 0) -> Array:
     m = prim.asarray(m)
-    return np.where(_lower_mask(m, k - 1), m.dtype.type(0), m)
+    return np.where(_lower_mask(m, common.integer(k) - 1), m.dtype.type(0), m)
 
 
 @defines(np.tril_indices)
@@ -61,7 +61,7 @@ def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
 
 @defines(np.triu_indices)
 def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
-    return prim.nonzero(~tri(n, m, k - 1, bool))
+    return prim.nonzero(~tri(n, m, common.integer(k) - 1, bool))
 
 
 def _matrix_shape(a: Array) -> Index:
