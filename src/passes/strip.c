@@ -23,11 +23,17 @@ typedef struct {
 } home;
 
 typedef struct {
+    const frit_node *value;
+    home before;
+} rehoming;
+
+typedef struct {
     frit_copier copier;
     frit_memory memory;
     home *homes; /* By original id, as are the next two. */
     bool *prepared;
     bool *widened; /* An alloc that has gained an axis for the lanes. */
+    FRIT_VECTOR(rehoming) rehomings;
 
     frit_node *each; /* The loop being stripped, if any. */
     frit_accesses accesses;
@@ -40,6 +46,20 @@ typedef struct {
     const frit_node *unkept; /* A loop whose body is copied several times, so that its values have
                                 no one home. */
 } stripper;
+
+static void set_home(stripper *p, const frit_node *value, home h)
+{
+    FRIT_PUSH(p->copier.b.graph->ctx, p->rehomings, (rehoming){value, p->homes[value->id]});
+    p->homes[value->id] = h;
+}
+
+static void forget_homes(stripper *p, size_t kept)
+{
+    while (p->rehomings.count > kept) {
+        rehoming last = p->rehomings.items[--p->rehomings.count];
+        p->homes[last.value->id] = last.before;
+    }
+}
 
 static frit_node *lane(stripper *p)
 {
@@ -98,7 +118,7 @@ static bool is_worth_keeping(const frit_node *value)
 static void keep(stripper *p, const frit_node *original, frit_node *copy)
 {
     if (p->copier.b.region == p->stage->body && !(p->unkept && frit_varies(p->unkept, original)))
-        p->homes[original->id] = (home){p->stage, copy};
+        set_home(p, original, (home){p->stage, copy});
 }
 
 /* A load of memory that the loop leaves alone is repeated in each stage that needs it. */
@@ -174,7 +194,7 @@ static void load_masks(stripper *p)
 {
     FRIT_STATEMENTS (s, p->each->body)
         if (s->op == FRIT_OP_LOAD && frit_is_narrow_mask(&p->memory, p->each, s))
-            p->homes[s->id] = (home){.array = widen_mask(p, s)};
+            set_home(p, s, (home){.array = widen_mask(p, s)});
     close_stage(p);
 }
 
@@ -198,7 +218,7 @@ static frit_node *in_array(stripper *p, frit_node *original)
     frit_node *array = new_array(p, original->type.dtype);
     store_lane(p, array, in_lane(p, original));
     if (frit_varies(p->each, original))
-        h->array = array;
+        set_home(p, original, (home){h->stage, h->copy, array});
     return array;
 }
 
@@ -214,7 +234,7 @@ static void call_on_strip(stripper *p, frit_node *call)
                                           .args = args,
                                           .nattrs = 1,
                                           .attrs = (int64_t[]){call->op}});
-    p->homes[call->id] = (home){.array = args[0]};
+    set_home(p, call, (home){.array = args[0]});
 }
 
 static void end_stage_with(stripper *p, frit_node *operand)
@@ -310,7 +330,7 @@ static void run_staged(stripper *p, frit_node *inner, frit_node *const totals[],
 
     frit_bind(c, inner->index, index);
     for (size_t k = 0; k < inner->variables.count; k++)
-        p->homes[inner->variables.items[k]->id] = (home){.array = totals[k]};
+        set_home(p, inner->variables.items[k], (home){.array = totals[k]});
     run_body(p, inner);
     for (size_t k = 0; k < count; k++) {
         next[k] = in_lane(p, frit_yielded(inner, k));
@@ -327,7 +347,7 @@ static void run_rounds(stripper *p, frit_node *inner, frit_node *const totals[],
                        frit_node *rounds, int steps)
 {
     frit_builder *b = &p->copier.b;
-    size_t scope = frit_open_scope(&p->copier);
+    size_t scope = frit_open_scope(&p->copier), earlier_homes = p->rehomings.count;
     frit_node *loop = frit_begin_for(b, frit_int(b, 0), rounds);
     frit_node *index = frit_add_scaled(b, begin, FRIT_MAX(steps, 1), loop->index);
 
@@ -339,6 +359,7 @@ static void run_rounds(stripper *p, frit_node *inner, frit_node *const totals[],
     frit_jump(b, loop, 0, NULL);
     frit_end(b, loop);
     frit_close_scope(&p->copier, scope);
+    forget_homes(p, earlier_homes); /* With no rounds, they would never be filled. */
 }
 
 static void interchange(stripper *p, frit_node *inner)
@@ -354,7 +375,7 @@ static void interchange(stripper *p, frit_node *inner)
         store_lane(p, totals[k],
                    inner->op == FRIT_OP_FOR ? in_lane(p, frit_first_value(inner, k))
                                             : frit_identity(b, (frit_op)inner->attrs[k], dtype));
-        p->homes[inner->results.items[k]->id] = (home){.array = totals[k]};
+        set_home(p, inner->results.items[k], (home){.array = totals[k]});
     }
     close_stage(p);
 
@@ -398,7 +419,7 @@ static void run_body(stripper *p, const frit_node *loop)
                  (loop != p->each || frit_prefers_outer_lanes(&p->memory, p->each, s)))
             interchange(p, s);
         else if (s->op == FRIT_OP_STORE && frit_is_narrow_mask(&p->memory, p->each, s))
-            p->homes[s->id].array = widen_mask(p, frit_stored(s));
+            set_home(p, s, (home){.array = widen_mask(p, frit_stored(s))});
         else if (s->op != FRIT_OP_JUMP && !is_reloaded(p, s) && !p->homes[s->id].array)
             run_in_stage(p, s);
     }

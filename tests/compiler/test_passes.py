@@ -270,6 +270,24 @@ def inner_bound_read_from_a_temporary(a, b):
     return out
 
 
+@row("nm", "m", sizes=((40, 500), (41, 501), (3, 501), (2, 700)))
+def gather_beside_too_few_rows_to_jam(a, weights):
+    places = (weights * 2).astype(np.int64)
+    return (a * weights[places]).sum(axis=0)
+
+
+@row("m", "n", sizes=((40, 500), (41, 501), (2, 501)))
+def operand_of_a_call_in_a_loop_that_never_runs(a, steps):
+    out = np.empty_like(a)
+    count = int((np.arange(len(steps)) > 30).sum())
+    for i in range(len(a)):
+        x = s = a[i]
+        for _ in range(count):
+            s = x % (abs(s) + 1)
+        out[i] = s + x
+    return out
+
+
 # recur
 
 

@@ -68,7 +68,7 @@ def _is_key(known: Any, key: Any) -> Any:
     """Compare as a hash table does, in which a float32 finds only its exact value."""
     if isinstance(known, tuple) != isinstance(key, tuple) or is_scalar(known) != is_scalar(key):
         return False
-    return same_item(known, float(key) if type(key) is np.float32 else key)
+    return same_item(*[float(x) if type(x) is np.float32 else x for x in (known, key)])
 
 
 def sequences_equal(a: Sequence[Any], b: Sequence[Any]) -> bool:
