@@ -491,7 +491,7 @@ static frit_bool is_for_blas(const block *x, frit_product_mix mix)
 {
     double multiplies = (double)x->rows * (double)x->columns * (double)x->depth;
     if (mix == FRIT_MANY_PRODUCTS && fewer(x->rows, fewer(x->columns, x->depth)) <= SHORT_SIDE)
-        return multiplies > 2e8;
+        return 0;
     return multiplies > (mix == FRIT_ONLY_PRODUCTS ? 2.5e5 : 2e6);
 }
 
