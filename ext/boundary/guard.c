@@ -125,6 +125,11 @@ void frit_guard_length(frit_boundary *bd, const frit_route *route)
     frit_guard_measure(bd, (frit_probe){FRIT_PROBE_LENGTH, .route = route}, false);
 }
 
+void frit_allow_longer(frit_boundary *bd, const frit_route *route)
+{
+    earlier_guard(bd, &(frit_probe){FRIT_PROBE_LENGTH, .route = route})->allowed.high = INT64_MAX;
+}
+
 void frit_guard_keys(frit_boundary *bd, const frit_route *route)
 {
     PyObject *keys = frit_boundary_keep(bd, PySequence_Tuple(frit_route_value(bd, route)));

@@ -24,6 +24,8 @@ void frit_guard_value(frit_boundary *bd, const frit_route *route);
 
 /* The length of a tuple, list or dict. */
 void frit_guard_length(frit_boundary *bd, const frit_route *route);
+/* Widens that guard, once capture has broken. */
+void frit_allow_longer(frit_boundary *bd, const frit_route *route);
 
 /* The keys of a plain dict or set, in order, each as by `frit_guard_value`. */
 void frit_guard_keys(frit_boundary *bd, const frit_route *route);

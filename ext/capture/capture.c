@@ -1,3 +1,4 @@
+#include "boundary/guard.h"
 #include "capture/builtins.h"
 #include "capture/call.h"
 #include "capture/flow.h"
@@ -112,6 +113,8 @@ frit_capture_status frit_capture(const frit_capture_request *request, frit_graph
     if (machine.stop == FRIT_STOP_ERROR || PyErr_Occurred())
         return FRIT_CAPTURE_FAILED;
     if (machine.stop == FRIT_STOP_BREAK) {
+        if (machine.growing_list)
+            frit_allow_longer(ev.boundary, machine.growing_list);
         *why = machine.why;
         return FRIT_CAPTURE_BROKE;
     }

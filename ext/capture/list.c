@@ -47,6 +47,15 @@ static bool load_items(frit_eval *ev, frit_object *list)
     return true;
 }
 
+/* Unrolling the loop would serve, but only until the list's next length, so it is a last resort. */
+static void *refuse_growing(frit_eval *ev, const frit_object *list)
+{
+    ev->machine->growing_list = list->route;
+    if (ev->fullgraph)
+        return frit_break(ev, FRIT_BREAK_VARIES, "a loop both grows and reads the caller's list");
+    return frit_break(ev, FRIT_BREAK_UNSUPPORTED, "reading the caller's list as a loop grows it");
+}
+
 const frit_value *frit_list_contents(frit_eval *ev, frit_object *list)
 {
     const frit_value *own = frit_force(ev, list->contents.value);
@@ -57,7 +66,7 @@ const frit_value *frit_list_contents(frit_eval *ev, frit_object *list)
     if (!list->members.count)
         return own;
     if (own->kind == FRIT_VALUE_RECORDS)
-        return frit_break(ev, FRIT_BREAK_VARIES, "a loop both grows and reads the caller's list");
+        return refuse_growing(ev, list);
 
     const frit_value **items = FRIT_NEW(ev->ctx, const frit_value *, list->members.count);
     for (size_t k = 0; k < list->members.count; k++)

@@ -145,6 +145,7 @@ typedef struct frit_machine {
     const frit_value *wanted;
     const frit_node *needed; /* What a break for want of a constant was about, if it is known. */
     bool *remedy;            /* A site's flag that may avoid the break, if nothing else does. */
+    const frit_route *growing_list; /* One of the caller's, which would break at any length. */
     frit_break_kind break_kind;
     frit_graph_break why;
     PyObject *fatal;

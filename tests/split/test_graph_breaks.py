@@ -367,3 +367,19 @@ def test_the_keywords_of_a_partial_stay_live():
     jitted = frit.jit(partial)
     for partial.keywords["rate"] in (1.0, 5.0):
         np.testing.assert_array_equal(jitted(X), partial(X))
+
+
+def test_a_history_that_grows_needs_no_variant_for_each_length():
+    def descend(x, losses):
+        for _ in range(30):
+            x = x * 0.5 + np.sin(x)
+            losses.append(float(x.max()))
+            if losses[-2] == losses[-1]:
+                break
+        return x * 2 + 1
+
+    jitted, ours, theirs, compiles = frit.jit(descend), [0.0], [0.0], []
+    for _ in range(4):
+        np.testing.assert_allclose(jitted(X, ours), descend(X, theirs))
+        compiles.append(frit.stats(jitted).captures)
+    assert compiles[-1] == compiles[-2]
