@@ -179,3 +179,13 @@ def test_only_the_parts_in_use_are_imported(python):
 
 def test_page_is_current():
     assert catalogue.PAGE.read_text() == catalogue.page()
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_an_unsigned_diagonal_is_as_in_numpy():
+    def upper(a, k):
+        return np.triu(a * 2 + 1, k)
+
+    jitted, a = frit.jit(upper), np.ones((3, 4))
+    for k in np.uint8([1, 0]):
+        np.testing.assert_array_equal(jitted(a, k), upper(a, k))

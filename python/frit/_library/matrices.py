@@ -42,6 +42,14 @@ def _lower_mask(m: Array, k: Any) -> Array:
     return tri(m.shape[-2:][0], m.shape[-1], k, bool)
 
 
+def _diagonal_below(k: Any) -> int:
+    """In NumPy an unsigned zero wraps here, with a result that depends on the version."""
+    offset = common.integer(k)
+    if type(k) is not int and k.dtype.kind == "u":
+        prim.require(offset > 0, NotImplementedError, "an unsigned diagonal of zero")
+    return offset - 1
+
+
 @defines(np.tril)
 def tril(m: Any, k: Any = 0) -> Array:
     m = prim.asarray(m)
@@ -51,7 +59,7 @@ def tril(m: Any, k: Any = 0) -> Array:
 @defines(np.triu)
 def triu(m: Any, k: Any = 0) -> Array:
     m = prim.asarray(m)
-    return np.where(_lower_mask(m, common.integer(k) - 1), m.dtype.type(0), m)
+    return np.where(_lower_mask(m, _diagonal_below(k)), m.dtype.type(0), m)
 
 
 @defines(np.tril_indices)
@@ -61,7 +69,7 @@ def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
 
 @defines(np.triu_indices)
 def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
-    return prim.nonzero(~tri(n, m, common.integer(k) - 1, bool))
+    return prim.nonzero(~tri(n, m, _diagonal_below(k), bool))
 
 
 def _matrix_shape(a: Array) -> Index:
